@@ -1,0 +1,3 @@
+"""A command-line experiment runner for recommender systems."""
+
+__version__ = "0.1.0"
