@@ -1,0 +1,1 @@
+"""Metrics, significance and the regression check: arrays and tables in, numbers out."""
