@@ -1,0 +1,1 @@
+"""From a config to tasks, through the stages, to stored results."""

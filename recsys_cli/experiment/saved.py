@@ -1,0 +1,74 @@
+"""Trained models on disk: a folder for each task, with its training ratings and a file for each model."""
+
+from pathlib import Path
+from typing import Any
+
+from recsys_cli.common import archive
+from recsys_cli.common.errors import InputError
+from recsys_cli.common.files import slug
+from recsys_cli.common.schema import parse
+from recsys_cli.data.ratings import Ratings
+from recsys_cli.experiment.plan import Plan
+from recsys_cli.experiment.specs import with_parts
+from recsys_cli.experiment.tasks import Task
+from recsys_cli.experiment.workbench import Workbench
+
+TRAINING_SET = "_training.npz"  # no label's file name starts with an underscore
+
+
+def model_path(plan: Plan, task: Task, label: str) -> Path:
+    return plan.out / "models" / task.folder / f"{slug(label)}.npz"
+
+
+def save(bench: Workbench, task: Task, labels: list[str]) -> None:
+    plan, key = bench.plan, task.key(bench.plan)
+    for label in with_parts(plan.specs, labels):
+        content = {
+            "kind": plan.specs[label].kind,
+            "data": key,
+            "config": plan.model_keys[label],
+            "settings": bench.settings(label).model_dump(mode="json"),
+            "state": bench.model(label).state(),
+        }
+        archive.save(model_path(plan, task, label), "model", content)
+    archive.save(
+        plan.out / "models" / task.folder / TRAINING_SET,
+        "training set",
+        {"data": key, "ratings": bench.train.to_state()},
+    )
+
+
+def load(plan: Plan, task: Task, labels: list[str], train: Ratings | None = None) -> Workbench:
+    """A workbench that holds the saved models, and so fits nothing."""
+    stored = {
+        label: _read(plan, task, model_path(plan, task, label), "model") for label in with_parts(plan.specs, labels)
+    }
+    if train is None:
+        train = Ratings.from_state(
+            _read(plan, task, plan.out / "models" / task.folder / TRAINING_SET, "training set")["ratings"]
+        )
+    bench = Workbench(plan, train)
+    for label, content in stored.items():
+        if content["config"] != plan.model_keys[label]:
+            raise InputError(f"{model_path(plan, task, label)} was trained with other settings. {_retrain(plan, task)}")
+        spec = plan.specs[label]
+        bench.chosen[label] = settings = parse(spec.model.schema, content["settings"])
+        model = bench.models[bench.fit_key(label, settings)] = spec.model(settings, train)
+        model.restore(content["state"])
+    return bench
+
+
+def _retrain(plan: Plan, task: Task) -> str:
+    return f"Run `recsys train {plan.given_as} --fold {task.fold}` first, with the same options."
+
+
+def _read(plan: Plan, task: Task, path: Path, kind: str) -> dict[str, Any]:
+    if not path.is_file():
+        raise InputError(f"there is no trained model at {path}. {_retrain(plan, task)}")
+    try:
+        content = archive.load(path, kind)
+    except archive.UnreadableError as error:
+        raise InputError(f"{error} {_retrain(plan, task)}") from error
+    if content["data"] != task.key(plan):
+        raise InputError(f"{path} was trained on other data or another split. {_retrain(plan, task)}")
+    return content

@@ -1,0 +1,1 @@
+"""Result tables in; tables, figures and HTML out. Knows no model."""
