@@ -10,6 +10,7 @@ from helpers import ROOT, made_up_files
 from recsys_cli.cli.main import run
 from recsys_cli.data.download import ensure
 from recsys_cli.data.known import folder_of
+from recsys_cli.experiment.plan import load_plan
 
 os.environ.setdefault("RECSYS_DATA", str(ROOT / "data"))
 for variable in ("RECSYS_DATA", "RECSYS_MIRROR"):  # tests change folder
@@ -79,3 +80,10 @@ def study(made_up, tmp_path, no_figures):
     """A small made-up data set with study.yaml, in the working folder."""
     shutil.copytree(made_up, tmp_path, dirs_exist_ok=True)
     return tmp_path
+
+
+@pytest.fixture(scope="session")
+def u1(ml100k):
+    """The training and the test ratings of the first official fold."""
+    dataset = load_plan("thesis").source.load()
+    return dataset.ratings.take(dataset.folds[0].train), dataset.ratings.take(dataset.folds[0].test)

@@ -51,13 +51,13 @@ def cosine(a, b):
     return sum(a[key] * b[key] for key in a.keys() & b.keys()) / lengths if lengths > 1e-12 else 0.0
 
 
-def weighted_mean(neighbours, k):
+def weighted_mean(neighbours, k, damping=0):
     """`neighbours` holds (similarity, value)."""
     neighbours = sorted(((weight, value) for weight, value in neighbours if weight > 0), reverse=True)
     if k and len(neighbours) > k:
         neighbours = [each for each in neighbours if each[0] >= neighbours[k - 1][0] - 1e-9]
     total = sum(weight for weight, _ in neighbours)
-    return sum(weight * value for weight, value in neighbours) / total if total >= 1e-9 else None
+    return sum(weight * value for weight, value in neighbours) / (total + damping) if total >= 1e-9 else None
 
 
 def cbf(rated, described, user, item, k=None, predict="weighted", **weighting):
@@ -84,3 +84,38 @@ def cf(rated, described, user, item, k, profile="ratings", non_raters="skip", ce
     others = [v for v in rated if (v != user if non_raters == "zero" else item in rated[v])]
     found = weighted_mean([(cosine(vectors[user], vectors[v]), rated[v].get(item, 0) - centre[v]) for v in others], k)
     return None if found is None else centre[user] + found
+
+
+def transposed(rated):
+    return {item: {user: row[item] for user, row in rated.items() if item in row} for item in ITEMS}
+
+
+def biases(rated):
+    """The overall mean, and each user's and item's bias."""
+    overall, columns = mean(r for row in rated.values() for r in row.values()), transposed(rated)
+    users = dict.fromkeys(rated, 0.0)
+    for _ in range(10):
+        items = {i: sum(r - overall - users[u] for u, r in c.items()) / (10 + len(c)) for i, c in columns.items()}
+        users = {u: sum(r - overall - items[i] for i, r in c.items()) / (15 + len(c)) for u, c in rated.items()}
+    return overall, users, items
+
+
+def similarity(name, a, b):
+    """Of two rows from which any centre is already taken."""
+    shared = a.keys() & b.keys()
+    if name == "jaccard":
+        return len(shared) / max(len(a.keys() | b.keys()), 1)
+    if name not in ("cosine", "baseline-cosine"):
+        a, b = ({key: row[key] for key in shared} for row in (a, b))
+    if name == "pearson":
+        a, b = ({key: value - mean(row.values()) for key, value in row.items()} for row in (a, b))
+    return cosine(a, b)
+
+
+def slope_one(rated, user, item, weighted):
+    found = []
+    for other, rating in rated[user].items():
+        gaps = [row[item] - row[other] for row in rated.values() if item in row and other in row]
+        if gaps:
+            found.append((len(gaps) if weighted else 1, rating + mean(gaps)))
+    return weighted_mean(found, None)

@@ -51,7 +51,7 @@ def test_equation_17_with_the_printed_similarities(monkeypatch):
     def printed(rows, others):
         return TABLE_3_12[slice(None) if others is None else others][:, rows]
 
-    monkeypatch.setattr("recsys_cli.models.tfidf_cf.Dots", lambda *_: printed)
+    monkeypatch.setattr("recsys_cli.models.similarity.cosine", lambda *_: printed)
     train = table(TABLE_3_7)
     assert predicted("tfidf-cf", train, 4, 2) == pytest.approx(3.5625)
     assert predicted("tfidf-cf", train, 3, 5) == pytest.approx(4.0)

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from recsys_cli import __version__
-from recsys_cli.cli import datasets, running
+from recsys_cli.cli import datasets, recommending, reports, running
 from recsys_cli.common.errors import InputError, TaskError, log
 
 app = typer.Typer(
@@ -21,7 +21,21 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (running.sweep, datasets.download, running.split, running.train, running.predict, running.evaluate):
+COMMANDS = (
+    running.sweep,
+    recommending.recommend,
+    datasets.init,
+    datasets.describe,
+    datasets.download,
+    running.split,
+    running.train,
+    running.predict,
+    running.evaluate,
+    reports.report,
+    reports.compare,
+    recommending.graph,
+)
+for command in COMMANDS:
     app.command()(command)
 
 

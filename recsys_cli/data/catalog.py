@@ -67,6 +67,12 @@ class Catalog:
         traits, _ = count_terms([row.traits for row in rows])
         return cls(texts(ordered), texts(row.title for row in rows), terms, vocabulary, traits)
 
+    @classmethod
+    def bare(cls, ids: Array) -> "Catalog":
+        """Ids alone, in the order given."""
+        nothing = sparse.csr_array((len(ids), 0))
+        return cls(ids, np.full(len(ids), "", object), nothing, texts([]), nothing)
+
     def __len__(self) -> int:
         return len(self.ids)
 

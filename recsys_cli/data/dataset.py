@@ -1,17 +1,21 @@
 """From the `dataset` and `split` keys to ratings and folds."""
 
+from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
+from recsys_cli.common import archive
 from recsys_cli.common.errors import InputError, log, plural
-from recsys_cli.common.files import checksum
+from recsys_cli.common.files import checksum, digest, source_digest
 from recsys_cli.common.text import require_file
 from recsys_cli.common.types import Array
 from recsys_cli.data import download, movielens
 from recsys_cli.data.catalog import Description
+from recsys_cli.data.graph import Graph
 from recsys_cli.data.known import KNOWN, folder_of
 from recsys_cli.data.ratings import Ratings
 from recsys_cli.data.records import REPEATS, Records, catalogs, latest_rows, tabulate
@@ -35,6 +39,12 @@ class Dataset:
         return Fold(ALL, once, np.zeros_like(once))
 
 
+def _announced(set_aside: dict[str, int]) -> dict[str, int]:
+    for reason, count in set_aside.items():
+        log.info(f"Set aside {plural(count, 'row')}: {reason}.")
+    return dict(set_aside)
+
+
 @dataclass(frozen=True)
 class Source:
     """Where the data is. Its checksums are known without parsing it."""
@@ -42,6 +52,7 @@ class Source:
     spec: DatasetSpec
     split: Split
     base: Path
+    out: Path  # where a click log's graph is kept
 
     def path(self, name: str) -> Path:
         return self.base / Path(name).expanduser()
@@ -50,6 +61,7 @@ class Source:
     def checksums(self) -> dict[str, str]:
         spec = self.spec
         own = [*self._rating_files, *(side.file for side in (spec.items, spec.users) if side)]
+        own += [name for name in (spec.clicks, spec.links) if name]
         found = {name: checksum(require_file(self.path(name))) for name in own}
         return (download.ensure(spec.name) if spec.name else {}) | found
 
@@ -59,26 +71,52 @@ class Source:
             return [name for pair in zip(self.split.train, self.split.test, strict=True) for name in pair]
         return [self.spec.ratings] if self.spec.ratings else []
 
+    @cached_property
+    def graph(self) -> Graph:
+        """Built once, and read back for as long as the log, the settings and the code are the same."""
+        spec, stored = self.spec, self.out / "graph.npz"
+        if not spec.clicks:
+            raise InputError("this config has no click log. Name one with `dataset: {clicks: FILE}`.")
+        key = digest(list(self.checksums.values()), spec.min_searches, source_digest())
+        with suppress(archive.UnreadableError):
+            if (content := archive.load(stored, "graph")).pop("key") == key:
+                return Graph(**content)
+        from recsys_cli.data.clicks import build_graph
+
+        graph = build_graph(self.path(spec.clicks), self.path(spec.links) if spec.links else None, spec.min_searches)
+        archive.save(stored, "graph", vars(graph) | {"key": key})
+        _announced(graph.set_aside)
+        return graph
+
     def load(self, folds: bool = True) -> Dataset:
+        dataset, file_rows = self._read
+        if folds and not isinstance(self.split, Given):
+            return replace(dataset, folds=self.split.cut(dataset.ratings, file_rows))
+        return dataset
+
+    @cached_property
+    def _read(self) -> tuple[Dataset, Array]:
         self.checksums  # noqa: B018 - fetches and verifies
+        if self.spec.clicks:
+            ratings = self.graph.ratings()
+            tables, set_aside = [(ratings, np.arange(len(ratings)))], Counter[str]()
+        else:
+            tables, set_aside = self._tables()
+        if isinstance(self.split, Given):
+            return Dataset(*self._given([table for table, _ in tables]), _announced(+set_aside)), tables[0][1]
+        ratings, file_rows = self._filtered(*tables[0])
+        set_aside["under the k-core minimum"] = len(tables[0][0]) - len(ratings)
+        dropped = (self.graph.set_aside if self.spec.clicks else {}) | _announced(+set_aside)
+        return Dataset(ratings, [], dropped), file_rows
+
+    def _tables(self) -> tuple[list[tuple[Ratings, Array]], Counter[str]]:
         files = self._records()
         users, items = catalogs(files, self._described("user", files), self._described("item", files))
         scale = self.spec.scale or (KNOWN[self.spec.name].scale if self.spec.name else None)
-        tables = [tabulate(records, users, items, scale) for records in files]
-        set_aside: dict[str, int] = {}
+        tables, set_aside = [tabulate(records, users, items, scale) for records in files], Counter[str]()
         for records, (table, _) in zip(files, tables, strict=True):
-            for reason, count in (records.set_aside | {REPEATS: len(records.value) - len(table)}).items():
-                set_aside[reason] = set_aside.get(reason, 0) + count
-        if isinstance(self.split, Given):
-            ratings, cut = self._given([table for table, _ in tables])
-        else:
-            ratings, file_rows = self._filtered(*tables[0])
-            set_aside["under the k-core minimum"] = len(tables[0][0]) - len(ratings)
-            cut = self.split.cut(ratings, file_rows) if folds else []
-        set_aside = {reason: count for reason, count in set_aside.items() if count}
-        for reason, count in set_aside.items():
-            log.info(f"Set aside {plural(count, 'row')}: {reason}.")
-        return Dataset(ratings, cut, set_aside)
+            set_aside.update(records.set_aside | {REPEATS: len(records.value) - len(table)})
+        return tables, set_aside
 
     def _records(self) -> list[Records]:
         if self._rating_files:

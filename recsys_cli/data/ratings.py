@@ -22,8 +22,18 @@ class Pairs:
     def __len__(self) -> int:
         return len(self.user)
 
+    @classmethod
+    def crossing(cls, users: Array, items: Array) -> "Pairs":
+        """Each of these users with each of these items, user by user."""
+        return cls(np.repeat(users, len(items)), np.tile(items, len(users)))
+
     def take(self, rows: Array | slice) -> "Pairs":
         return Pairs(self.user[rows], self.item[rows], None if self.time is None else self.time[rows])
+
+
+def liked_threshold(scale: tuple[float, float], stated: float | None) -> float:
+    """Unless it is stated, three quarters up the scale: 4 on 1-5."""
+    return scale[0] + 0.75 * (scale[1] - scale[0]) if stated is None else stated
 
 
 def group_means(codes: Array, values: Array, size: int) -> Array:

@@ -19,6 +19,7 @@ TITLES = ("title", "name", "movietitle", "booktitle", "itemname", "productname",
 TAGS = ("genres", "genre", "tags", "tag", "categories", "category", "class", "keywords", "labels")
 TEXT = ("description", "overview", "plot", "summary", "synopsis", "text", "abstract", "content", "bio", "about")
 YEARS = ("year", "releaseyear", "yearofpublication")
+_FLOAT = re.compile(r"\d+\.\d+([eE]\+?\d+)?|\d[eE]\+\d+")
 MAX_LEVELS = 12  # a numeric attribute with more distinct values is cut into quintiles
 
 
@@ -28,12 +29,12 @@ def read_side(path: Path, spec: SideFile, side: str, rated: Collection[str]) -> 
     first, header = _header(sheet, spec, side, rated)
     cells = [[column.names[code] for code in column.codes.tolist()] for column in sheet.read(first, len(header))]
     roles = _roles(sheet, header, cells, spec, side)
-    ids = cells[roles.index("id")]
+    ids = _as_rated(path, cells[roles.index("id")], rated)
     described = {name: Description() for name in ids if name and name != header[roles.index("id")]}
     if not described.keys() & rated:
         raise InputError(
-            f"{path}: no id in its column '{header[roles.index('id')]}' is a rated {side}'s. Name the right "
-            f"column with `{side}s: {{file: FILE, id: NAME}}`."
+            f"{path}: no id in its column '{header[roles.index('id')]}' is a rated {side}'s, such as '{min(rated)}'. "
+            f"Write ids alike in both files, or name the right column with `{side}s: {{file: FILE, id: NAME}}`."
         )
     for name, role, column in zip(header, roles, cells, strict=True):
         column = _banded(name, column) if role == "attribute" else column
@@ -43,11 +44,30 @@ def read_side(path: Path, spec: SideFile, side: str, rated: Collection[str]) -> 
     _merge_spellings(described.values())
     if unused := [name for name, role in zip(header, roles, strict=True) if role == "unused"]:
         log.info(f"{path.name}: not using {', '.join(unused)}. List a column under `tags` or `text` to use it.")
-    if nameless := sum(not key and any(row) for key, row in zip(ids, zip(*cells, strict=True), strict=True)):
-        log.info(f"{path.name}: set aside {plural(nameless, 'row')} with no id.")
-    if absent := len(set(rated) - described.keys()):
+    nameless = sum(not key and any(row) for key, row in zip(ids, zip(*cells, strict=True), strict=True))
+    kept = {key: row for key, row in described.items() if key in rated or _describes(key, row)}
+    if idle := nameless + len(described) - len(kept):
+        log.info(f"{path.name}: set aside {plural(idle, 'row')} with no id, or with nothing but an unrated id.")
+    if absent := len(set(rated) - kept.keys()):
         log.info(f"{path.name}: no row for {plural(absent, f'rated {side}')}.")
-    return described
+    if unrated := sorted(kept.keys() - rated):
+        log.info(f"{path.name}: {plural(len(unrated), side)} with no rating, such as '{unrated[0]}'; they are kept.")
+    return kept
+
+
+def _describes(key: str, row: Description) -> bool:
+    """Not a stray line, nor a line of units such as (id), (text)."""
+    return row != Description() and not re.fullmatch(r"[(\[].*[)\]]|-+", key)
+
+
+def _as_rated(path: Path, ids: list[str], rated: Collection[str]) -> list[str]:
+    """A spreadsheet may save the id 12 as 12.0 or 1.2E+01. Such an id is the rated one, unless it is rated itself."""
+    floats = (name for name in set(ids) if name not in rated and _FLOAT.fullmatch(name))
+    whole = {name: f"{float(name):.0f}" for name in floats if float(name).is_integer() and float(name) < 1e9}
+    if not any(name in rated for name in whole.values()) or set(whole.values()) & set(ids):
+        return ids
+    log.info(f"{path.name}: reading ids such as '{min(whole)}' as '{whole[min(whole)]}'.")
+    return [whole.get(name, name) for name in ids]
 
 
 def _id_names(spec: SideFile, side: str) -> list[str]:

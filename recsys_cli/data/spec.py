@@ -29,6 +29,9 @@ SideOrPath = Annotated[
 class DatasetSpec(Schema):
     name: str | None = Field(default=None, description="A data set that `download` knows.")
     ratings: str | None = Field(default=None, description="Your own ratings file.")
+    clicks: str | None = Field(default=None, description="A click-through log, in place of ratings.")
+    links: str | None = Field(default=None, description="For a log: a table of page and linked page.")
+    min_searches: PositiveInt = Field(default=2, description="For a log: drop queries that are searched less often.")
     items: SideOrPath = Field(default=None, description="A file that describes items.")
     users: SideOrPath = Field(default=None, description="A file that describes users.")
     scale: tuple[float, float] | None = Field(
@@ -59,8 +62,15 @@ class DatasetSpec(Schema):
             raise ValueError(
                 f"{unknown('data set', self.name, KNOWN)} For your own file, write `dataset: {{ratings: FILE}}`."
             )
-        if self.name and self.ratings:
-            raise ValueError("give only one of name and ratings.")
+        if sum(map(bool, (self.name, self.ratings, self.clicks))) > 1:
+            raise ValueError("give only one of name, ratings and clicks.")
+        of_logs = {"clicks", "links", "min_searches"}
+        if self.clicks and (
+            other := sorted(self.model_fields_set - of_logs - {"min_user_ratings", "min_item_ratings"})
+        ):
+            raise ValueError(f"{other[0]} does not apply to a click log. Remove it.")
+        if not self.clicks and (other := sorted(self.model_fields_set & of_logs)):
+            raise ValueError(f"{other[0]} applies only to a click log. Name one in `clicks`.")
         if self.scale and self.scale[0] >= self.scale[1]:
             raise ValueError("scale is [lowest, highest], with the lowest first.")
         return self

@@ -23,9 +23,12 @@ def stem(word: str) -> str:
     return EnglishStemmer().stemWord(word)  # a stemmer holds state, so threads cannot share one
 
 
+def untagged(text: str) -> str:
+    return unicodedata.normalize("NFKC", html.unescape(_MARKUP.sub(" ", text))).casefold().replace("\u2019", "'")
+
+
 def words(text: str) -> list[str]:
-    plain = unicodedata.normalize("NFKC", html.unescape(_MARKUP.sub(" ", text))).casefold().replace("\u2019", "'")
-    return [word for word in _WORD.findall(plain) if word not in STOP_WORDS]
+    return [word for word in _WORD.findall(untagged(text)) if word not in STOP_WORDS]
 
 
 def clean(text: str) -> str:

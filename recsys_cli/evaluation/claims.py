@@ -95,9 +95,13 @@ def _order(claim: Claim, metric: str, cells: Cells, pairs: Sequence[Row]) -> tup
     ]
     shown = [key for key in ahead if all((*key, frozenset((claim.model, other))) in real for other in claim.than)]
     means = ", ".join(f"{model} {_mean(cells, model):.4f}" for model in (claim.model, *claim.than))
+    means = f"Mean {METRICS[metric].title}: {means}"
     evidence = (
         f"{claim.model} is {claim.kind} in {len(ahead)} of {plural(len(cells), 'cell')}, "
-        f"significantly in {len(shown)}. Mean {METRICS[metric].title}: {means}."
+        f"significantly in {len(shown)}. {means}."
     )
+    if len(cells) == 1:
+        outcome = "significantly" if shown else "but not significantly" if ahead else ""
+        evidence = f"{claim.model} is {f'{claim.kind}, {outcome}' if ahead else f'not {claim.kind}'}. {means}."
     unproven = len(ahead) == len(cells) and len(shown) < len(cells)
     return ("holds, but not significantly everywhere" if unproven else _verdict(len(ahead) == len(cells))), evidence

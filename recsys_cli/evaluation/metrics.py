@@ -11,12 +11,6 @@ from recsys_cli.common.errors import InputError
 from recsys_cli.common.types import Array
 from recsys_cli.data.ratings import Ratings, ratio
 
-LIKED_SHARE = 0.75  # of the way up the scale: 4 on 1-5
-
-
-def liked_threshold(scale: tuple[float, float], stated: float | None) -> float:
-    return scale[0] + LIKED_SHARE * (scale[1] - scale[0]) if stated is None else stated
-
 
 @dataclass(frozen=True)
 class Scored:

@@ -24,10 +24,10 @@ def budget() -> float:
     return psutil.virtual_memory().available
 
 
-def require_memory(plan: Plan, train: Ratings) -> float:
+def require_memory(plan: Plan, train: Ratings, ranking: bool) -> float:
     """How many times a task on these ratings fits in the budget."""
     specs = [plan.specs[label] for label in with_parts(plan.specs, plan.labels)]
-    needs = {spec.label: max(spec.model(each, train).memory() for each in spec.candidates) for spec in specs}
+    needs = {spec.label: max(spec.model(each, train).memory(ranking) for each in spec.candidates) for spec in specs}
     label, allowed = max(needs, key=lambda name: needs[name]), budget()
     need = needs[label] + BYTES_PER_RATING * len(train)
     if need > allowed:
@@ -40,4 +40,4 @@ def require_memory(plan: Plan, train: Ratings) -> float:
 
 
 def tasks_at_once(plan: Plan, dataset: Dataset, largest: Task) -> int:
-    return max(int(require_memory(plan, cut(plan, dataset, largest).train) / 2), 1)
+    return max(int(require_memory(plan, cut(plan, dataset, largest).train, plan.ranks) / 2), 1)

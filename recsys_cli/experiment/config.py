@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, field_
 from recsys_cli.common.errors import unknown
 from recsys_cli.common.schema import Names, Schema, short_for
 from recsys_cli.data.cells import Grid
+from recsys_cli.data.graph import Reach
 from recsys_cli.data.spec import DatasetOrName, DatasetSpec
 from recsys_cli.evaluation.claims import Claim
 from recsys_cli.evaluation.metrics import METRICS
@@ -21,6 +22,14 @@ class Reference(Schema):
     readings: dict[str, Names] = Field(
         default={}, description="For each published model, the labels to rank by distance from it, under every metric."
     )
+
+
+class Walkthrough(Schema):
+    title: str = Field(description="How to name the paper.")
+    model: str = Field(description="Label of the graph-hybrid.")
+    user_similarity: list[list[float]] = Field(description="The printed table, with users in id order.")
+    item_similarity: list[list[float]] = Field(description="The printed table, with items in id order.")
+    recommended: dict[str, Names] = Field(description="The printed items for each user.")
 
 
 class Tuning(Schema):
@@ -58,11 +67,13 @@ class Config(Schema):
         default=None, description="The lowest rating that counts as liked; three quarters up the scale if left out."
     )
     ranking: Ranking = Field(default_factory=Ranking, description="How lists are made.")
+    subgraph: Reach = Field(default_factory=Reach, description="How much of a click log's graph a list is made on.")
     tuning: Tuning = Field(default_factory=Tuning, description="How lists and ranges of settings are searched.")
     reference: Annotated[
         Reference | None, BeforeValidator(short_for("file"), json_schema_input_type=Reference | str | None)
     ] = Field(default=None, description="A paper's numbers, shown beside the measured ones.")
     claims: list[Claim] = Field(default=[], description="A paper's claims, judged from the measured numbers.")
+    walkthrough: Walkthrough | None = Field(default=None, description="A paper's worked example of graph-hybrid.")
     report: ReportOptions = Field(default_factory=ReportOptions, description="How tables and figures look.")
 
     @field_validator("metrics")

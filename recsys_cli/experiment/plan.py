@@ -120,24 +120,34 @@ def load_plan(
         given = parse_yaml(text)
         if not isinstance(given, dict):
             raise InputError("a config is a YAML mapping with `dataset` and `models`. `recsys init FILE` writes one.")
-        for assignment in overrides:
-            holder, key = override(given, assignment)
-            if key in PATH_KEYS and isinstance(holder[key], str) and Path(holder[key]).is_file():
-                holder[key] = str(Path(holder[key]).absolute())  # as the shell's completion meant it
-        plan = _resolve(name, parse(Config, given), path.parent, out)
+        plan = build_plan(name, given, path.parent, overrides, out)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+    return narrowed(plan, narrowing or Narrowing())
+
+
+def build_plan(name: str, given: dict[str, Any], base: Path, overrides: Sequence[str], out: Path | None = None) -> Plan:
+    """`base` is the folder that paths in `given` are relative to."""
+    for assignment in overrides:
+        holder, key = override(given, assignment)
+        if key in PATH_KEYS and isinstance(holder[key], str) and Path(holder[key]).is_file():
+            holder[key] = str(Path(holder[key]).absolute())  # as the shell's completion meant it
+    plan = _resolve(name, parse(Config, given), base, out)
     plan.arguments.extend(word for assignment in overrides for word in ("--set", assignment))
-    return _narrowed(plan, narrowing or Narrowing())
+    return plan
 
 
 def _resolve(name: str, config: Config, base: Path, out: Path | None) -> Plan:
     dataset = config.dataset
     split = parse_split(config.split or ("official" if dataset.name == "ml-100k" else "kfold"))
+    if dataset.clicks and config.liked is None:
+        config = config.model_copy(update={"liked": 1.0})  # any click
     if isinstance(split, Given):
+        if dataset.clicks:
+            raise InputError("a click log cannot have a `given` split. Choose another.")
         if dataset.min_user_ratings > 1 or dataset.min_item_ratings > 1:
             raise InputError("a k-core filter would alter the files of a `given` split. Remove one of the two.")
-    elif not (dataset.name or dataset.ratings):
+    elif not (dataset.name or dataset.ratings or dataset.clicks):
         raise InputError("the key 'dataset' is required: a name such as ml-100k, or {ratings: FILE}.")
     validation = parse_split(config.tuning.split, "tuning.split")
     if validation.kind in ("given", "official"):
@@ -148,7 +158,9 @@ def _resolve(name: str, config: Config, base: Path, out: Path | None) -> Plan:
     metrics = _metrics(config, specs)
     _check_mentions(config, specs)
     out = out or Path("results") / slug(config.name or Path(name).stem)
-    return Plan(name, config, Source(dataset, split, base), specs, validation, metrics, out, list(specs), split.names())
+    return Plan(
+        name, config, Source(dataset, split, base, out), specs, validation, metrics, out, list(specs), split.names()
+    )
 
 
 def _metrics(config: Config, specs: dict[str, Spec]) -> list[str]:
@@ -162,6 +174,8 @@ def _metrics(config: Config, specs: dict[str, Spec]) -> list[str]:
 def _check_mentions(config: Config, specs: dict[str, Spec]) -> None:
     """Labels and metrics that other keys refer to."""
     labels = [("claims", label) for claim in config.claims for label in (claim.model, *claim.than)]
+    if config.walkthrough:
+        labels.append(("walkthrough.model", config.walkthrough.model))
     if config.reference:
         labels += [("reference.readings", label) for listed in config.reference.readings.values() for label in listed]
     for key, label in labels:
@@ -174,7 +188,7 @@ def _check_mentions(config: Config, specs: dict[str, Spec]) -> None:
             raise InputError(f"{key}: {error}") from error
 
 
-def _narrowed(plan: Plan, narrowing: Narrowing) -> Plan:
+def narrowed(plan: Plan, narrowing: Narrowing) -> Plan:
     for option, wanted, valid in (
         ("model", narrowing.models, plan.labels),
         ("fold", narrowing.folds, [*plan.folds, ALL]),

@@ -35,6 +35,10 @@ def published(plan: Plan) -> list[Row]:
 def conclude(plan: Plan, dataset: Dataset, scores: Sequence[Score], started: float, work: dict[str, int]) -> Results:
     results = gather(plan, dataset, scores)
     results.manifest = _manifest(plan, results, time.perf_counter() - started, work) | {"set_aside": dataset.set_aside}
+    if plan.config.walkthrough:
+        from recsys_cli.experiment.walkthrough import walk_through
+
+        results.walkthrough = walk_through(plan, plan.config.walkthrough, dataset)
     return results
 
 

@@ -1,11 +1,13 @@
 """Trained models on disk: a folder for each task, with its training ratings and a file for each model."""
 
+import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from recsys_cli.common import archive
 from recsys_cli.common.errors import InputError
-from recsys_cli.common.files import slug
+from recsys_cli.common.files import slug, write_bytes
 from recsys_cli.common.schema import parse
 from recsys_cli.data.ratings import Ratings
 from recsys_cli.experiment.plan import Plan
@@ -72,3 +74,14 @@ def _read(plan: Plan, task: Task, path: Path, kind: str) -> dict[str, Any]:
     if content["data"] != task.key(plan):
         raise InputError(f"{path} was trained on other data or another split. {_retrain(plan, task)}")
     return content
+
+
+def data_shape(plan: Plan) -> tuple[int, int]:
+    """Users and items in the whole data set. It is remembered, so that a saved model is found without reading that."""
+    path = plan.out / "models" / "_shape.json"
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        users, items = json.loads(path.read_bytes())[plan.data_key]
+        return users, items
+    shape = plan.source.load(folds=False).ratings.shape
+    write_bytes(path, json.dumps({plan.data_key: shape}).encode())
+    return shape

@@ -8,8 +8,8 @@ import numpy as np
 from recsys_cli.common.errors import InputError
 from recsys_cli.common.files import digest
 from recsys_cli.common.types import Array
-from recsys_cli.data.ratings import Pairs, Ratings
-from recsys_cli.evaluation.metrics import METRICS, Listed, Scored, liked_threshold
+from recsys_cli.data.ratings import Pairs, Ratings, liked_threshold
+from recsys_cli.evaluation.metrics import METRICS, Listed, Scored
 from recsys_cli.experiment.plan import Plan
 from recsys_cli.models.base import Combination, Model, Prediction, Settings, finish
 from recsys_cli.models.ranking import Lists, damped, top_lists
@@ -64,16 +64,16 @@ class Workbench:
         model = self.model(label) if getattr(spec.model, "calibrates", False) else None
         return chosen | (model.summary() if isinstance(model, Combination) else {})
 
+    def scores(self, model: Model[Any], settings: Settings, users: Array) -> Array:
+        """Users × items to rank by."""
+        if (scores := model.scores(users)) is None:
+            asked = Asked(self, Pairs.crossing(users, np.arange(len(self.train.items))))
+            predicted = asked.of(model, settings).value.reshape(len(users), -1)
+            scores = damped(self.train, predicted, self.plan.config.ranking.damping)
+        return scores if (offers := model.offers(users)) is None else np.where(offers, scores, np.nan)
+
     def lists(self, model: Model[Any], settings: Settings, users: Array) -> Lists:
-        ranking, items = self.plan.config.ranking, len(self.train.items)
-
-        def scores_of(some: Array) -> Array:
-            if (own := model.scores(some)) is not None:
-                return own
-            asked = Asked(self, Pairs(np.repeat(some, items), np.tile(np.arange(items), len(some))))
-            return damped(self.train, asked.of(model, settings).value.reshape(-1, items), ranking.damping)
-
-        return top_lists(self.train, users, scores_of, ranking)
+        return top_lists(self.train, users, lambda some: self.scores(model, settings, some), self.plan.config.ranking)
 
     def users_to_list(self, test: Ratings) -> Array:
         users = np.unique(test.user[test.value >= self.liked])

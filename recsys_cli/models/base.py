@@ -82,6 +82,10 @@ class Model(Generic[S]):
         """Users × items to rank by, NaN for never; or None to rank by predicted rating."""
         return None
 
+    def offers(self, users: Array) -> Array | None:
+        """Users × items, True for what may be listed; or None for everything."""
+        return None
+
     def explain(self, user: int, item: int) -> list[Reason]:
         return []
 
@@ -89,8 +93,8 @@ class Model(Generic[S]):
         """What a reader must know to compare this model fairly; printed under its tables."""
         return [] if self.rates else ["only ranks items, so it has no rating error"]
 
-    def memory(self) -> int:
-        """Bytes needed beyond the ratings and a few blocks; checked before any work starts."""
+    def memory(self, ranking: bool) -> int:
+        """Bytes needed beyond the ratings and a few blocks, with or without lists; checked before any work starts."""
         return 0
 
     def state(self) -> dict[str, Any]:

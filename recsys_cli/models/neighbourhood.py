@@ -13,11 +13,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from recsys_cli.common.parallel import spread
 from recsys_cli.common.types import Array, Sparse
 from recsys_cli.data.ratings import ratio
-from recsys_cli.models.matrices import BLOCK_ENTRIES, row_counts
+from recsys_cli.models.matrices import BLOCK_ENTRIES, pattern, row_counts
 
 TIE = 1e-9
 TILE_ENTRIES = 2**18  # 2 MB of similarities
 MIN_TILE_ROWS = 64
+PICKING_COST = 8  # of weighing one candidate, in steps of a product that weighs them for every target
 CHUNK_ENTRIES = 2**16  # candidates weighed at once; small enough to stay in cache
 
 # (rows, others or None for all) -> others × rows; or a pair of those: weights, and amounts to add to the values
@@ -47,9 +48,10 @@ class Neighbourhood:
         self.row_is_known = np.bincount(values.indices, minlength=values.shape[1]) > 0
         self._padded = _padded(values, self.counts)
 
-    def mean(self, rows: Array, targets: Array) -> Array:
-        """Σ w·value / Σ w for each pair, or NaN where Σ w is under 1e-9."""
-        return ratio(*self.sums(rows, targets))
+    def mean(self, rows: Array, targets: Array, damping: float = 0.0) -> Array:
+        """Σ w·value / (Σ w + damping) for each pair, or NaN where Σ w is under 1e-9."""
+        total, weight = self.sums(rows, targets)
+        return ratio(total, weight + damping * (weight >= TIE))
 
     def sums(self, rows: Array, targets: Array, cold_rows: bool = False) -> tuple[Array, Array]:
         """Σ w·value and Σ w. `cold_rows` says that a row with no value can still have neighbours."""
@@ -116,6 +118,10 @@ class Neighbourhood:
             others, local.indices = np.unique(local.indices, return_inverse=True)
             starts, (candidates, values) = local.indptr[target], _padded(local, counts)
         similar, shifts = self._compare(asked, others)
+        if self.k is None and whole_rows and PICKING_COST * counts.sum() > len(asked) * self.values.nnz:
+            held = pattern(self.values)
+            totals = self.values @ similar.T + (0 if shifts is None else held @ (similar * shifts).T)
+            return totals[targets, row], (held @ similar.T)[targets, row]
         total, weight = np.empty(len(rows)), np.empty(len(rows))
         start = 0
         while start < len(rows):

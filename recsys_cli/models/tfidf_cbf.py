@@ -10,8 +10,9 @@ from recsys_cli.common.errors import InputError
 from recsys_cli.common.schema import CountOrAll
 from recsys_cli.common.types import Array, Sparse
 from recsys_cli.data.ratings import Pairs, Ratings, ratio
+from recsys_cli.models import similarity
 from recsys_cli.models.base import Model, Reason
-from recsys_cli.models.matrices import Dots, blocks, pattern, unit_rows
+from recsys_cli.models.matrices import blocks, pattern, unit_rows
 from recsys_cli.models.neighbourhood import Neighbourhood
 from recsys_cli.models.tfidf import Weighting, tfidf
 
@@ -49,7 +50,7 @@ class TfidfCbf(Model[CbfSettings]):
 
     @cached_property
     def _kernel(self) -> Neighbourhood:
-        return Neighbourhood(Dots(self._items, self._items), self.train.matrix(), self.settings.neighbors)
+        return Neighbourhood(similarity.cosine(self._weights), self.train.matrix(), self.settings.neighbors)
 
     def _profiles(self, users: Array) -> Sparse:
         return unit_rows(self.train.matrix()[users] @ self._weights)

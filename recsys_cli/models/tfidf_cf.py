@@ -9,8 +9,9 @@ from pydantic import Field, model_validator
 from recsys_cli.common.schema import CountOrAll
 from recsys_cli.common.types import Array, Sparse
 from recsys_cli.data.ratings import Pairs, ratio
+from recsys_cli.models import similarity
 from recsys_cli.models.base import Model, Reason
-from recsys_cli.models.matrices import Dots, row_sums, unit_rows
+from recsys_cli.models.matrices import row_sums, unit_rows
 from recsys_cli.models.neighbourhood import TIE, Neighbourhood, keep_nearest
 from recsys_cli.models.tfidf import Weighting, tfidf
 from recsys_cli.models.tfidf_cbf import require_terms
@@ -50,7 +51,7 @@ class TfidfCf(Model[CfSettings]):
         counts = self.train.matrix()
         if self.settings.profile == "genres":
             counts = (counts @ self.train.items.terms).sorted_indices()
-        return unit_rows(tfidf(counts, int(np.count_nonzero(self.train.user_counts)), self.settings))
+        return tfidf(counts, int(np.count_nonzero(self.train.user_counts)), self.settings)
 
     @cached_property
     def _centre(self) -> Array:
@@ -58,7 +59,7 @@ class TfidfCf(Model[CfSettings]):
 
     @cached_property
     def _kernel(self) -> Neighbourhood:
-        cosine, k = Dots(self._profiles, self._profiles), self.settings.neighbors
+        cosine, k = similarity.cosine(self._profiles), self.settings.neighbors
         by_item = self.train.matrix(self.train.value - self._centre[self.train.user]).T.tocsr()
         if self.settings.non_raters == "skip":
             return Neighbourhood(cosine, by_item, k)
@@ -74,7 +75,7 @@ class TfidfCf(Model[CfSettings]):
     def predict(self, pairs: Pairs) -> Array:
         if self.settings.non_raters == "skip":
             return self._centre[pairs.user] + self._kernel.mean(pairs.user, pairs.item)
-        size = abs(self._profiles)
+        size = abs(unit_rows(self._profiles))
         has_neighbours = size @ size.sum(axis=0) - row_sums(size, size.data**2) >= TIE
         return np.where(has_neighbours[pairs.user], self._kernel.sums(pairs.user, pairs.item)[0], np.nan)
 

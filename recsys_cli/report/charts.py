@@ -125,3 +125,9 @@ def breakdown_charts(results: Results) -> list[Chart]:
                 )
             )
     return charts
+
+
+def walkthrough_chart(results: Results) -> Chart:
+    series = [Series(label, counts) for label, counts in results.walkthrough["counts"].items()]
+    title, caption = "Chart 1: Users to whom each item is recommended", "The published counts are those of table 5."
+    return Chart("chart-1", "bars", title, caption, "Item", "Number of users", results.walkthrough["items"], series)

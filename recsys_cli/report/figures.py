@@ -3,7 +3,7 @@
 import io
 import textwrap
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import matplotlib
@@ -38,10 +38,13 @@ LABEL_WIDTH = 30  # characters
 
 
 def draw(chart: Chart, formats: Sequence[str]) -> dict[str, bytes]:
+    return image_of(lambda: {"lines": _lines, "bars": _bars, "dots": _dots}[chart.kind](chart), formats)
+
+
+def image_of(make: Callable[[], Figure], formats: Sequence[str]) -> dict[str, bytes]:
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
-        figure = {"lines": _lines, "bars": _bars, "dots": _dots}[chart.kind](chart)
-        images = {}
+        figure, images = make(), {}
         for form in formats:
             stream = io.BytesIO()
             figure.savefig(stream, format=form, dpi=DPI, metadata=UNDATED[form])

@@ -11,11 +11,12 @@ LOW_COVERAGE = 0.95
 
 
 def findings(results: Results) -> list[str]:
+    if results.walkthrough:
+        return results.walkthrough["findings"]
     judged = [name for name in results.measured if METRICS[name].better]
     leading = [next((name for name in judged if METRICS[name].ranking == kind), None) for kind in (False, True)]
     sentences = [_best(results, name) for name in judged if name in leading]
     sentences += [text for name in results.measured if (text := _against_published(results, name))]
-    sentences += results.walkthrough.get("findings", [])
     if results.distances:
         near = results.distances[0]
         sentences.append(

@@ -67,3 +67,17 @@ def distance_table(results: Results, most: int | None = None) -> list[Table]:
         if rows
         else []
     )
+
+
+def walkthrough_tables(results: Results) -> list[Table]:
+    return [
+        Table(
+            f"table-{n}",
+            step["title"],
+            step["header"],
+            [[number(cell) if isinstance(cell, float) else cell for cell in row] for row in step["rows"]],
+            [step["verdict"]],
+            str(n),
+        )
+        for n, step in enumerate(results.walkthrough["tables"], 2)
+    ]

@@ -19,6 +19,10 @@ class Section:
 
 
 def sections(results: Results, spread: str | None = None) -> list[Section]:
+    if results.walkthrough:
+        return [
+            Section("The worked example", published.walkthrough_tables(results), [charts.walkthrough_chart(results)])
+        ]
     grid = len(results.cells) > 1
     further = [table for name in results.measured[1:] if grid for table in tables.grid_tables(results, name, spread)]
     tuned, readings = tables.tuned_table(results), published.distance_table(results)
@@ -43,6 +47,8 @@ def sections(results: Results, spread: str | None = None) -> list[Section]:
 
 def terminal_tables(results: Results) -> list[Table]:
     """What `sweep` prints; the files hold more."""
+    if results.walkthrough:
+        return published.walkthrough_tables(results)
     if results.distances:
         return [tables.overview(results), *published.distance_table(results, READINGS_SHOWN)]
     tuned = [table for table in tables.tuned_table(results) if len(table.rows) <= READINGS_SHOWN]
