@@ -1,11 +1,9 @@
 """Time whole processes, and print what was found."""
 
 import json
-import os
 import subprocess
 import sys
-import tempfile
-import time
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,18 +24,32 @@ class Run:
         return json.loads(self.stdout.splitlines()[-1])
 
 
-def once(command, cwd=None):
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
-        started = time.perf_counter()
-        child = subprocess.Popen(list(map(str, command)), stdout=out, stderr=err, cwd=cwd)
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - started
-        child.returncode = os.waitstatus_to_exitcode(status)
-        out.seek(0)
-        err.seek(0)
-        if child.returncode:
-            raise SystemExit(f"{' '.join(map(str, command))} failed:\n{err.read()[-2000:]}")
-        return Run(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), out.read())
+# A child starts with its parent's peak memory, so a small process stands between and reports on it.
+WATCH = """
+import os, subprocess, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:]).pid, 0)
+print(f"\\n{time.perf_counter() - started} {usage.ru_maxrss} {os.waitstatus_to_exitcode(status)}", end="")
+"""
+
+
+def once(command, cwd=None, may_refuse=False):
+    done = subprocess.run([sys.executable, "-c", WATCH, *map(str, command)], cwd=cwd, capture_output=True, text=True)
+    stdout, _, last = done.stdout.rpartition("\n")
+    seconds, peak, code = map(float, last.split())
+    if may_refuse and "GB is available" in done.stderr:
+        return None
+    if code:
+        raise SystemExit(f"{' '.join(map(str, command))} failed:\n{done.stderr[-2000:]}")
+    return Run(seconds, peak / (1e6 if sys.platform == "darwin" else 1e3), stdout)
+
+
+def config(work, data, models):
+    """Write a config, of one model or of several by label, and return its path."""
+    content = json.dumps({"name": "bench", **data, "models": {"model": models} if "kind" in models else models})
+    path = work / f"{zlib.crc32(content.encode())}.yaml"
+    path.write_text(content)
+    return path
 
 
 def timed(command, cwd=None, key=lambda run: run.seconds):

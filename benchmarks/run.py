@@ -1,27 +1,31 @@
-"""Time the product beside its peers, in one run. Usage: python benchmarks/run.py [SUITE ...]"""
+"""Time the product and its peers in one run, and print Markdown. Usage: python benchmarks/run.py [SUITE ...]"""
 
+import os
 import sys
 import tempfile
 from pathlib import Path
 
-from measure import HERE, RECSYS, once, show, timed
+import alone
+import versus
 
-
-def thesis(work):
-    rows = once([*RECSYS, "split", "thesis", "--out", work / "split", "--format", "json"]).json
-    files = [row[key] for row in rows for key in ("train_file", "test_file")]
-    ours = timed([*RECSYS, "sweep", "thesis", "--fresh", "--out", work / "thesis"])
-    peer = timed([sys.executable, HERE / "peers.py", "surprise-thesis", *files]).json["seconds"]
-    show(
-        "Thesis sweep",
-        ["recsys", "Surprise", "ratio"],
-        [[f"{ours.seconds:.2f} s", f"{peer:.1f} s", f"{peer / ours.seconds:.1f}x"]],
+SUITES = {
+    suite.__name__: suite
+    for suite in (
+        versus.thesis,
+        versus.classic,
+        versus.ordinal,
+        versus.ordinal_1m,
+        alone.models,
+        alone.commands,
+        alone.clicks,
     )
-
-
-SUITES = {"thesis": thesis}
+}
 
 if __name__ == "__main__":
+    if set(sys.argv[1:]) - set(SUITES):
+        sys.exit(f"The suites are: {', '.join(SUITES)}.")
+    os.environ["RECSYS_DATA"] = os.path.abspath(os.environ.get("RECSYS_DATA", "data"))
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or SUITES:
             SUITES[name](Path(folder))

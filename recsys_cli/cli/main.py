@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from recsys_cli import __version__
-from recsys_cli.cli import datasets, recommending, reports, running
+from recsys_cli.cli import datasets, recommending, reference, reports, running
 from recsys_cli.common.errors import InputError, TaskError, log
 
 app = typer.Typer(
@@ -34,6 +34,8 @@ COMMANDS = (
     reports.report,
     reports.compare,
     recommending.graph,
+    reference.models,
+    reference.schema,
 )
 for command in COMMANDS:
     app.command()(command)

@@ -35,7 +35,9 @@ def sweep(
     check: Check = None,
     tolerance: Tolerance = 1e-4,
     jobs: Jobs = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run the tasks on this Dask cluster.")] = None,
     fresh: Annotated[bool, Option("--fresh", help="Recompute even what is stored.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Check the config and the data, and show the plan.")] = False,
     model: Models = None,
     fold: Folds = None,
     users: Users = None,
@@ -45,14 +47,18 @@ def sweep(
     form: Form = Format.table,
 ) -> None:
     """Run every fold, cell and model; write tables, figures and a report."""
-    from recsys_cli.cli.output import progress_bar
+    from recsys_cli.cli.output import progress_bar, show_rows
     from recsys_cli.experiment import sweep as running
 
     plan = plan_of(config, overrides, out, model, fold, users, items)
+    if dry_run and check:
+        raise InputError("--dry-run computes nothing, so --check could not fail. Drop one.")
+    if dry_run:
+        return show_rows(running.dry_run(plan, fresh), form)
 
     def run() -> "Results":
         with progress_bar("Folds × cells") as progress:
-            return running.sweep(plan, jobs, fresh, progress)
+            return running.sweep(plan, jobs, fresh, progress, scheduler)
 
     _run_and_show(plan, run, check, tolerance, form)
 

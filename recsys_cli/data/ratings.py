@@ -43,7 +43,7 @@ def group_means(codes: Array, values: Array, size: int) -> Array:
 
 def ratio(top: Array, bottom: Array, otherwise: float = np.nan, tiny: float = 1e-9) -> Array:
     """`top / bottom`, or `otherwise` where `bottom` is under `tiny`."""
-    return np.divide(top, bottom, out=np.full(np.broadcast(top, bottom).shape, otherwise), where=bottom >= tiny)
+    return np.divide(top, bottom, out=np.full(np.broadcast(top, bottom).shape, otherwise, float), where=bottom >= tiny)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +101,10 @@ class Ratings:
     @cached_property
     def item_means(self) -> Array:
         return group_means(self.item, self.value, len(self.items))
+
+    def knows_either(self, pairs: Pairs) -> Array:
+        """Whether the user or the item of each pair has a rating."""
+        return (self.user_counts[pairs.user] > 0) | (self.item_counts[pairs.item] > 0)
 
     def matrix(self, values: Array | None = None) -> Sparse:
         """Users × items, holding the ratings or other `values`. A rating of 0 is a stored entry."""

@@ -71,7 +71,7 @@ class Sheet:
                     skip_blank_lines=False,
                     keep_default_na=False,
                     na_values={column: [""] for column in numeric},
-                    dtype={column: "category" for column in range(room) if column not in numeric},
+                    dtype={column: object for column in range(room) if column not in numeric},
                 )
         except pd.errors.ParserError as error:
             raise self._explain(str(error), width) from error
@@ -113,10 +113,10 @@ def _column(series: Any) -> Any:
 
     if series.dtype.kind in "iuf":
         return series.to_numpy(float)
-    values = series.astype("category").array
-    stripped = [str(name).strip(_PADDING) for name in values.categories.tolist()]
+    codes, cells = pd.factorize(series.to_numpy(object))
+    stripped = [str(cell).strip(_PADDING) for cell in cells.tolist()]
     merged, names = pd.factorize(np.array([*stripped, ""], dtype=object))  # the code -1 is a missing cell
-    return Coded(merged.astype(np.int32)[values.codes], names.tolist())
+    return Coded(merged.astype(np.int32)[codes], names.tolist())
 
 
 def _prepared(text: str, separator: str) -> tuple[str, dict[str, Any]]:
@@ -160,9 +160,9 @@ def _binary_as_csv(path: Path) -> str:
     excel = require_file(path).suffix.lower().startswith(".xls")
     try:
         if not excel:
-            frame = pd.read_parquet(path)
+            frame = pd.read_parquet(path, dtype_backend="numpy_nullable")  # a gap does not make ids decimal
             frame = frame.reset_index(drop=not any(frame.index.names))
-            return frame.convert_dtypes(convert_string=False, convert_floating=False).to_csv(index=False)
+            return frame.to_csv(index=False)
         sheets = pd.read_excel(path, None, header=None, dtype=object, keep_default_na=False, engine="openpyxl")
     except ImportError as error:
         extra, library = ("xlsx", "openpyxl") if excel else ("parquet", "pyarrow")

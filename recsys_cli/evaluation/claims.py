@@ -11,6 +11,7 @@ from recsys_cli.common.schema import Names, Schema
 from recsys_cli.common.types import Row
 from recsys_cli.evaluation.metrics import METRICS
 
+TIED = 1e-6  # a smaller lead is none
 Cells = dict[tuple[int, int], dict[str, float]]
 
 
@@ -90,18 +91,22 @@ def _order(claim: Claim, metric: str, cells: Cells, pairs: Sequence[Row]) -> tup
         for row in pairs
         if row["metric"] == metric and row["holds"]
     }
-    ahead = [
-        key for key, cell in cells.items() if all(sign * cell[claim.model] < sign * cell[other] for other in claim.than)
-    ]
+    leads = [min(sign * (cell[other] - cell[claim.model]) for other in claim.than) for cell in cells.values()]
+    ahead = [key for key, lead in zip(cells, leads, strict=True) if lead > TIED]
+    tied = sum(abs(lead) <= TIED for lead in leads)
     shown = [key for key in ahead if all((*key, frozenset((claim.model, other))) in real for other in claim.than)]
     means = ", ".join(f"{model} {_mean(cells, model):.4f}" for model in (claim.model, *claim.than))
     means = f"Mean {METRICS[metric].title}: {means}"
     evidence = (
         f"{claim.model} is {claim.kind} in {len(ahead)} of {plural(len(cells), 'cell')}, "
-        f"significantly in {len(shown)}. {means}."
+        f"significantly in {len(shown)}{f'; {tied} more are tied to six places' * bool(tied)}. {means}."
     )
     if len(cells) == 1:
         outcome = "significantly" if shown else "but not significantly" if ahead else ""
         evidence = f"{claim.model} is {f'{claim.kind}, {outcome}' if ahead else f'not {claim.kind}'}. {means}."
     unproven = len(ahead) == len(cells) and len(shown) < len(cells)
-    return ("holds, but not significantly everywhere" if unproven else _verdict(len(ahead) == len(cells))), evidence
+    return (
+        f"holds, but not significantly{' everywhere' * (len(cells) > 1)}"
+        if unproven
+        else _verdict(len(ahead) == len(cells))
+    ), evidence

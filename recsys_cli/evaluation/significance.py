@@ -33,7 +33,8 @@ def _resampled(users: int, start: int, stop: int) -> Array:
 def estimate(sums: Array, weights: Array) -> Estimates:
     """For each column of `sums` (users × quantities), Σ sums / Σ weights with its interval and p-value.
 
-    The interval is a symmetric bootstrap-t over users; the test is Student's t on the same clustered error.
+    The interval is a symmetric bootstrap-t over users; the test is Student's t on a jackknife error over users,
+    with Satterthwaite's degrees of freedom, which are few where a few users carry most of the weight.
     """
     from scipy.special import stdtr
 
@@ -52,9 +53,11 @@ def estimate(sums: Array, weights: Array) -> Estimates:
     shift = first / drawn[:, -2:-1]
     spread = np.sqrt(np.maximum(second - 2 * shift * cross + shift**2 * drawn[:, -1:], 1e-12))
     margin = np.quantile(np.abs(first) / spread, CONFIDENCE, axis=0) * size / total
-    error = size / total * np.sqrt(users / (users - 1))
+    left_out = (residual / (total - weights[:, None])) ** 2
+    error = np.sqrt(left_out.sum(axis=0)) * (size > 0)
+    freedom = np.minimum(ratio(np.array(3), (scaled**4).sum(axis=0), users), users - 1)
     t = np.where(np.abs(value) < 1e-12, 0, ratio(np.abs(value), error, np.inf, 1e-300))
-    return Estimates(value, value - margin, value + margin, 2 * stdtr(users - 1, -t))
+    return Estimates(value, value - margin, value + margin, 2 * stdtr(freedom, -t))
 
 
 def holm(p: Array) -> Array:

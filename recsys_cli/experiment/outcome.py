@@ -4,10 +4,14 @@
 """
 
 import time
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from recsys_cli.common.errors import InputError, log
 from recsys_cli.evaluation.scores import Score, score
+from recsys_cli.experiment.plan import Plan
+from recsys_cli.experiment.specs import with_parts
 from recsys_cli.experiment.tasks import Part, Task
 from recsys_cli.experiment.workbench import Asked, Workbench
 from recsys_cli.models.base import Prediction
@@ -48,3 +52,30 @@ def evaluate(bench: Workbench, task: Task, label: str, part: Part, outcome: Outc
     result = score(task.where(label), bench.plan.metrics, part.train, part.test, scored, listed)
     result.users, result.seconds, result.chosen = part.users, outcome.seconds, outcome.chosen
     return result
+
+
+@dataclass(frozen=True)
+class Failure:
+    message: str
+    bad_input: bool
+
+
+def compute(
+    plan: Plan, task: Task, part: Part, known: Mapping[str, Outcome]
+) -> Iterator[tuple[str, Outcome | Failure]]:
+    """The outcomes that are not `known` yet. One model's failure stops only those made of it."""
+    asked = Asked(Workbench(plan, part.train), part.test.pairs)
+    asked.done |= {label: outcome.prediction for label, outcome in known.items() if outcome.prediction}
+    failed: set[str] = set()
+    for label in with_parts(plan.specs, plan.labels):
+        if failed & set(plan.specs[label].parts):
+            failed.add(label)
+        elif label not in known:
+            try:
+                outcome: Outcome | Failure = predict(asked, label, part)
+            except Exception as error:
+                log.debug("The failure in full:", exc_info=True)
+                failed.add(label)
+                cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+                outcome = Failure(f"model {label} failed on {task}: {cause}", isinstance(error, InputError))
+            yield label, outcome

@@ -75,7 +75,7 @@ class Plan:
                 facts += [self.validation.model_dump(mode="json"), self.tuning_metric(label), self.config.liked]
                 facts += [self.config.ranking.model_dump()] if METRICS[self.tuning_metric(label)].ranking else []
             settings = [each.model_dump(mode="json", exclude_defaults=False) for each in spec.candidates]
-            return digest(spec.kind, settings, [key(part) for part in spec.parts], facts)
+            return digest(spec.kind, spec.origin.source, settings, [key(part) for part in spec.parts], facts)
 
         return {label: key(label) for label in self.specs}
 
@@ -154,7 +154,7 @@ def _resolve(name: str, config: Config, base: Path, out: Path | None) -> Plan:
         raise InputError(
             f"tuning.split cannot be {validation.kind}: it is cut from each training part. Use holdout or kfold."
         )
-    specs = build_specs(config.models, config.tuning)
+    specs = build_specs(config.models, config.tuning, base)
     metrics = _metrics(config, specs)
     _check_mentions(config, specs)
     out = out or Path("results") / slug(config.name or Path(name).stem)

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
 from typing import Any, Self, get_args, get_origin
 
 import numpy as np
@@ -15,7 +16,7 @@ from recsys_cli.common.files import digest
 from recsys_cli.common.schema import Schema, parse
 from recsys_cli.experiment.config import Tuning
 from recsys_cli.models.base import Model, Settings
-from recsys_cli.models.registry import model_class
+from recsys_cli.models.registry import Origin, find_model
 
 MAX_CANDIDATES = 10_000
 
@@ -42,6 +43,7 @@ class Spec:
     label: str
     kind: str
     model: type[Model[Any]]
+    origin: Origin
     candidates: list[Settings]
     searched: list[str]  # the settings that were given as a list or a range
 
@@ -60,8 +62,8 @@ class Spec:
         return {"kind": self.kind, **dumps[0], **tried}
 
 
-def build_specs(models: Mapping[str, Any], tuning: Tuning) -> dict[str, Spec]:
-    specs = {label: _spec(label, given, tuning) for label, given in models.items()}
+def build_specs(models: Mapping[str, Any], tuning: Tuning, base: Path) -> dict[str, Spec]:
+    specs = {label: _spec(label, given, tuning, base) for label, given in models.items()}
     for spec in specs.values():
         for part in spec.parts:
             if part not in specs:
@@ -86,7 +88,7 @@ def with_parts(specs: Mapping[str, Spec], labels: Iterable[str]) -> list[str]:
         raise InputError(f"models: {' -> '.join(error.args[1])} are parts of each other. Break the circle.") from error
 
 
-def _spec(label: str, given: Any, tuning: Tuning) -> Spec:
+def _spec(label: str, given: Any, tuning: Tuning, base: Path) -> Spec:
     where = f"models.{label}"
     settings = dict(given) if isinstance(given, dict) else {"kind": given}
     if not label.strip() or not label.isprintable():
@@ -94,7 +96,7 @@ def _spec(label: str, given: Any, tuning: Tuning) -> Spec:
     if not isinstance(kind := settings.pop("kind", None), str):
         raise InputError(f"{where} needs one `kind`. `recsys models` lists them.")
     try:
-        model = model_class(kind)
+        model, origin = find_model(kind, base)
     except InputError as error:
         raise InputError(f"{where}.kind: {error}") from error
     fields = model.schema.model_fields
@@ -107,7 +109,9 @@ def _spec(label: str, given: Any, tuning: Tuning) -> Spec:
         name for name in space if _holds(fields[name].annotation, int) and not _holds(fields[name].annotation, float)
     }
     candidates = [parse(model.schema, settings | choice, where) for choice in _choices(space, whole, tuning, where)]
-    return Spec(label, kind, model, list({each.model_dump_json(): each for each in candidates}.values()), list(space))
+    return Spec(
+        label, kind, model, origin, list({each.model_dump_json(): each for each in candidates}.values()), list(space)
+    )
 
 
 def _holds(annotation: Any, kind: type) -> bool:

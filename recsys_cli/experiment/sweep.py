@@ -1,52 +1,26 @@
 """Run every task of a plan, keeping each result as it is finished."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterable
 
 from recsys_cli.common.errors import InputError, TaskError, log, plural
 from recsys_cli.common.parallel import cores, spread
+from recsys_cli.common.types import Row
 from recsys_cli.data.dataset import ALL, Dataset
 from recsys_cli.evaluation.scores import Score
 from recsys_cli.experiment import results
 from recsys_cli.experiment.budget import tasks_at_once
-from recsys_cli.experiment.outcome import Outcome, evaluate, predict
+from recsys_cli.experiment.outcome import Failure, Outcome, compute, evaluate
 from recsys_cli.experiment.plan import Plan
 from recsys_cli.experiment.publish import check_free
 from recsys_cli.experiment.specs import with_parts
 from recsys_cli.experiment.store import Store
 from recsys_cli.experiment.tasks import Part, Task, check_size, cut, list_tasks
-from recsys_cli.experiment.workbench import Asked, Workbench
+from recsys_cli.experiment.workbench import Workbench
 from recsys_cli.report.results import Results
 
 Progress = Callable[[int, int], None]  # (tasks done, tasks in all)
-
-
-@dataclass(frozen=True)
-class Failure:
-    message: str
-    bad_input: bool
-
-
-def compute(
-    plan: Plan, task: Task, part: Part, known: Mapping[str, Outcome]
-) -> Iterator[tuple[str, Outcome | Failure]]:
-    """The outcomes that are not `known` yet. One model's failure stops only those made of it."""
-    asked = Asked(Workbench(plan, part.train), part.test.pairs)
-    asked.done |= {label: outcome.prediction for label, outcome in known.items() if outcome.prediction}
-    failed: set[str] = set()
-    for label in with_parts(plan.specs, plan.labels):
-        if failed & set(plan.specs[label].parts):
-            failed.add(label)
-        elif label not in known:
-            try:
-                outcome: Outcome | Failure = predict(asked, label, part)
-            except Exception as error:
-                log.debug("The failure in full:", exc_info=True)
-                failed.add(label)
-                cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-                outcome = Failure(f"model {label} failed on {task}: {cause}", isinstance(error, InputError))
-            yield label, outcome
 
 
 class Sweep:
@@ -63,9 +37,13 @@ class Sweep:
         return {label: outcome for label, outcome in stored.items() if outcome}
 
     def finish(
-        self, task: Task, part: Part, known: dict[str, Outcome], new: Iterator[tuple[str, Outcome | Failure]]
+        self,
+        task: Task,
+        known: dict[str, Outcome],
+        new: Iterable[tuple[str, Outcome | Failure]],
+        part: Part | None = None,
     ) -> None:
-        outcomes = dict(known)
+        outcomes, part = dict(known), part or cut(self.plan, self.dataset, task)
         for label, outcome in new:
             if isinstance(outcome, Failure):
                 self.failures.append(outcome)
@@ -82,7 +60,7 @@ class Sweep:
 
     def run_here(self, task: Task) -> None:
         part, known = cut(self.plan, self.dataset, task), self.known(task)
-        self.finish(task, part, known, compute(self.plan, task, part, known))
+        self.finish(task, known, compute(self.plan, task, part, known), part)
 
     def raise_failures(self) -> None:
         if self.failures:
@@ -103,15 +81,40 @@ def prepare(plan: Plan) -> Dataset:
     return plan.source.load()
 
 
-def sweep(plan: Plan, jobs: int | None = None, fresh: bool = False, progress: Progress | None = None) -> Results:
+def sweep(
+    plan: Plan,
+    jobs: int | None = None,
+    fresh: bool = False,
+    progress: Progress | None = None,
+    scheduler: str | None = None,
+) -> Results:
     started = time.perf_counter()
     run = Sweep(plan, prepare(plan), fresh, progress)
     with cores(jobs):
         largest_first = sorted(run.tasks, key=lambda task: -task.users * task.items)
-        spread(run.run_here, largest_first, tasks_at_once(plan, run.dataset, largest_first[0]))
+        if scheduler:
+            from recsys_cli.experiment.cluster import run_on
+
+            run_on(scheduler, plan, run.dataset, {task: run.known(task) for task in largest_first}, run.finish)
+        else:
+            spread(run.run_here, largest_first, tasks_at_once(plan, run.dataset, largest_first[0]))
         run.raise_failures()
         total = len(run.tasks) * len(with_parts(plan.specs, plan.labels))
         if reused := total - len(run.computed):
             log.info(f"Reused {reused:,} of {plural(total, 'stored result')}; --fresh recomputes them.")
         scores = [score for task in run.tasks for score in run.scores[task]]
         return results.conclude(plan, run.dataset, scores, started, {"computed": len(run.computed), "reused": reused})
+
+
+def dry_run(plan: Plan, fresh: bool) -> list[Row]:
+    """Make every check of a sweep, and say what it would compute."""
+    run = Sweep(plan, prepare(plan), fresh, None)
+    tasks_at_once(plan, run.dataset, max(run.tasks, key=lambda task: task.users * task.items))
+    stored = Counter(label for task in run.tasks for label in run.known(task))
+    cells = ", ".join(dict.fromkeys(f"{task.users}×{task.items}" for task in run.tasks))
+    log.info(f"{len(run.dataset.ratings):,} ratings; folds {', '.join(plan.folds)}; cells {cells}; out {plan.out}")
+    return [
+        {"model": label, "kind": plan.specs[label].kind, "settings_to_try": len(plan.specs[label].candidates)}
+        | {"tasks": len(run.tasks), "stored": stored[label]}
+        for label in with_parts(plan.specs, plan.labels)
+    ]

@@ -27,7 +27,7 @@ class Baseline:
 
     def of(self, pairs: Pairs) -> Array:
         """NaN where neither the user nor the item has a training rating."""
-        known = (self.train.user_counts[pairs.user] > 0) | (self.train.item_counts[pairs.item] > 0)
+        known = self.train.knows_either(pairs)
         return np.where(known, self.train.mean + self.user[pairs.user] + self.item[pairs.item], np.nan)
 
     def reasons(self, user: int, item: int) -> list[Reason]:

@@ -9,20 +9,20 @@ from pydantic import Field, PositiveInt
 from recsys_cli.common.schema import CountOrAll
 from recsys_cli.common.types import Array, Sparse
 from recsys_cli.data.ratings import Pairs
-from recsys_cli.models import similarity
 from recsys_cli.models.base import Model, Reason, Settings
 from recsys_cli.models.bias import Baseline, BiasSettings, fit_biases
 from recsys_cli.models.neighbourhood import Neighbourhood
+from recsys_cli.models.similarity import Compare, corated_cosine, cosine, jaccard, pearson, supported
 
 # name -> (measure, what is taken off the ratings first)
 MEASURES = {
-    "cosine": (similarity.cosine, "none"),
-    "corated-cosine": (similarity.corated_cosine, "none"),
-    "adjusted-cosine": (similarity.corated_cosine, "other mean"),
-    "baseline-cosine": (similarity.cosine, "bias"),
-    "pearson": (similarity.pearson, "none"),
-    "pearson-baseline": (similarity.corated_cosine, "bias"),
-    "jaccard": (similarity.jaccard, "none"),
+    "cosine": (cosine, "none"),
+    "corated-cosine": (corated_cosine, "none"),
+    "adjusted-cosine": (corated_cosine, "other mean"),
+    "baseline-cosine": (cosine, "bias"),
+    "pearson": (pearson, "none"),
+    "pearson-baseline": (corated_cosine, "bias"),
+    "jaccard": (jaccard, "none"),
 }
 SHRINKAGE = {"pearson-baseline": 100.0}
 DAMPING = {"baseline-cosine": 0.2}
@@ -64,13 +64,16 @@ class Knn(Model[KnnSettings]):
         matrix = self.train.matrix(self.train.value - self._centre(kind, self.train.pairs))
         return matrix if users_down else matrix.T.tocsr()
 
-    @cached_property
-    def _kernel(self) -> Neighbourhood:
+    def similarity(self) -> Compare:
         settings, (measure, centring) = self.settings, MEASURES[self.settings.similarity]
         rows, shrunk = self._centred(centring, self.by_user), settings.similarity == "pearson-baseline"
         shrinkage = SHRINKAGE.get(settings.similarity, 0) if settings.shrinkage is None else settings.shrinkage
-        compare = similarity.supported(measure(rows), rows, max(settings.min_overlap, 1 + shrunk), shrinkage)
-        return Neighbourhood(compare, self._centred(settings.centering, not self.by_user), settings.neighbors)
+        return supported(measure(rows), rows, max(settings.min_overlap, 1 + shrunk), shrinkage)
+
+    @cached_property
+    def _kernel(self) -> Neighbourhood:
+        values = self._centred(self.settings.centering, not self.by_user)
+        return Neighbourhood(self.similarity(), values, self.settings.neighbors)
 
     def predict(self, pairs: Pairs) -> Array:
         settings, centring = self.settings, self.settings.centering

@@ -1,0 +1,1 @@
+"""The Bayesian ordinal hybrid: `model` predicts from what the sampler in `gibbs` learned."""
