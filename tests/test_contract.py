@@ -113,8 +113,6 @@ def test_test_ratings_change_no_prediction_and_no_setting(recsys):
             "json",
             "--set",
             split,
-            "--set",
-            "liked=1",
         ]
         assert recsys("train", *options).code == 0
         made = recsys("predict", *options).rows

@@ -153,6 +153,17 @@ def test_any_number_of_workers_gives_the_same_numbers(recsys, ml100k):
     assert tables(Path("1")) == tables(Path("3"))
 
 
+def test_forked_workers_give_the_same_numbers_and_die_with_the_run(recsys):
+    arguments = ["sweep", "study.yaml", "--set", "split.folds=200", "--jobs", "2"]
+    child = started(*arguments)
+    wait_for(lambda: list(OUT.glob(".store/*.npz")))
+    child.kill()
+    child.communicate(timeout=30)  # returns only once no worker holds the pipes
+    assert process(*arguments).returncode == 0
+    recsys("sweep study.yaml --set split.folds=200 --jobs 1 --out one")
+    assert tables() == tables(Path("one"))
+
+
 def test_a_cluster_that_loses_a_worker(recsys, tmp_path):
     def dask(*arguments):
         home = tmp_path / f"node{len(nodes)}"  # no disk in common with the client

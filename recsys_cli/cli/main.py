@@ -13,6 +13,7 @@ import typer
 
 from recsys_cli import __version__
 from recsys_cli.cli import datasets, recommending, reference, reports, running
+from recsys_cli.common import forks
 from recsys_cli.common.errors import InputError, TaskError, log
 
 app = typer.Typer(
@@ -97,6 +98,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", write_through=False)
+    forks.allow()
     code = run()
     try:
         sys.stdout.flush()

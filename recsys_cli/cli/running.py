@@ -47,20 +47,23 @@ def sweep(
     form: Form = Format.table,
 ) -> None:
     """Run every fold, cell and model; write tables, figures and a report."""
-    from recsys_cli.cli.output import progress_bar, show_rows
-    from recsys_cli.experiment import sweep as running
+    from recsys_cli.report.drawing import helpers
 
-    plan = plan_of(config, overrides, out, model, fold, users, items)
     if dry_run and check:
         raise InputError("--dry-run computes nothing, so --check could not fail. Drop one.")
-    if dry_run:
-        return show_rows(running.dry_run(plan, fresh), form)
+    with helpers(1 if dry_run else jobs):
+        from recsys_cli.cli.output import progress_bar, show_rows
+        from recsys_cli.experiment import sweep as running
 
-    def run() -> "Results":
-        with progress_bar("Folds × cells") as progress:
-            return running.sweep(plan, jobs, fresh, progress, scheduler)
+        plan = plan_of(config, overrides, out, model, fold, users, items)
+        if dry_run:
+            return show_rows(running.dry_run(plan, fresh), form)
 
-    _run_and_show(plan, run, check, tolerance, form)
+        def run() -> "Results":
+            with progress_bar("Folds × cells") as progress:
+                return running.sweep(plan, jobs, fresh, progress, scheduler)
+
+        _run_and_show(plan, run, check, tolerance, form)
 
 
 def split(

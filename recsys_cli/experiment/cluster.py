@@ -1,6 +1,6 @@
 """Run a sweep's tasks on a Dask cluster. Workers get the data once, and never touch a disk."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -8,14 +8,12 @@ from threadpoolctl import threadpool_limits
 from recsys_cli.common.errors import InputError, TaskError
 from recsys_cli.common.files import source_digest
 from recsys_cli.data.dataset import Dataset
-from recsys_cli.experiment.outcome import Failure, Outcome, compute
+from recsys_cli.experiment.outcome import Computed, Outcome, compute
 from recsys_cli.experiment.plan import Plan
 from recsys_cli.experiment.specs import with_parts
 from recsys_cli.experiment.tasks import Task, cut
 
 WAIT_SECONDS = 15
-
-Computed = list[tuple[str, Outcome | Failure]]
 
 
 def _work(shared: tuple[Plan, Dataset], task: Task, known: dict[str, Outcome], code: str) -> Computed:
@@ -47,9 +45,8 @@ def run_on(
     plan: Plan,
     dataset: Dataset,
     known: dict[Task, dict[str, Outcome]],
-    finish: Callable[[Task, dict[str, Outcome], Computed], None],
-) -> None:
-    """`finish` is called here for each task as it ends. Dask reruns the tasks of a worker that dies."""
+) -> Iterator[tuple[Task, Computed]]:
+    """Each task as it ends, with what was not `known`. Dask reruns the tasks of a worker that dies."""
     with _connect(address) as client:
         from distributed import as_completed
 
@@ -59,7 +56,7 @@ def run_on(
         needed, waiting = set(with_parts(plan.specs, plan.labels)), {}
         for order, (task, stored) in enumerate(known.items()):
             if needed <= stored.keys():
-                finish(task, stored, [])
+                yield task, []
             else:
                 waiting[client.submit(_work, shared, task, stored, source_digest(), pure=False, priority=-order)] = task
         for future in as_completed(waiting, loop=client.loop):
@@ -73,4 +70,4 @@ def run_on(
                     f"the cluster lost {task} ({type(error).__name__}: {error}). Check that workers are up and have "
                     "recsys installed. Finished tasks are kept."
                 ) from error
-            finish(task, known.pop(task), computed)
+            yield task, computed

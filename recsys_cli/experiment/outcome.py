@@ -4,7 +4,7 @@
 """
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -60,9 +60,10 @@ class Failure:
     bad_input: bool
 
 
-def compute(
-    plan: Plan, task: Task, part: Part, known: Mapping[str, Outcome]
-) -> Iterator[tuple[str, Outcome | Failure]]:
+Computed = Iterable[tuple[str, Outcome | Failure]]
+
+
+def compute(plan: Plan, task: Task, part: Part, known: Mapping[str, Outcome]) -> Computed:
     """The outcomes that are not `known` yet. One model's failure stops only those made of it."""
     asked = Asked(Workbench(plan, part.train), part.test.pairs)
     asked.done |= {label: outcome.prediction for label, outcome in known.items() if outcome.prediction}

@@ -1,17 +1,20 @@
 """Draw charts with matplotlib. Colour, marker and dash all differ, so no reader needs colour alone."""
 
+from __future__ import annotations
+
 import io
 import textwrap
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from recsys_cli.report.charts import Chart
+if TYPE_CHECKING:  # the drawing helpers need not load what charts are made from
+    from recsys_cli.report.charts import Chart
 
 COLOURS = ("#0072B2", "#009E73", "#D55E00", "#CC79A7", "#000000", "#E69F00", "#56B4E9", "#777777")  # Okabe and Ito
 MARKERS = "os^DvPX*"

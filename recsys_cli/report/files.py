@@ -7,18 +7,12 @@ from pathlib import Path
 
 from recsys_cli.common.csvtext import rows_csv
 from recsys_cli.report import markup, tables
-from recsys_cli.report.charts import Chart
+from recsys_cli.report.drawing import draw_all
 from recsys_cli.report.findings import findings
 from recsys_cli.report.results import FILE, Results
 from recsys_cli.report.sections import sections
 
 WRITERS = {"csv": markup.as_csv, "md": markup.as_markdown, "tex": markup.as_latex}
-
-
-def draw_all(charts: list[Chart], formats: list[str]) -> dict[str, dict[str, bytes]]:
-    from recsys_cli.report.figures import draw
-
-    return {chart.name: draw(chart, formats) for chart in charts}
 
 
 def render(results: Results) -> dict[str, bytes]:

@@ -13,7 +13,7 @@ from recsys_cli.models.matrices import by_entry, pattern, row_counts, unit_rows,
 COUNT_WEIGHT = 0.3
 FULL_WEIGHT_TERMS = 6  # a row with more, such as a description, is scaled down to the length of so many
 POWER_STEPS = 2
-SIDE_RIDGE = 30.0
+SIDE_RIDGE = 10.0
 
 
 @dataclass(frozen=True)
