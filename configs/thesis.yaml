@@ -14,8 +14,8 @@ reference:
   file: published/okaka-2018.csv
   title: Okaka (2018)
   note: >-
-    The published values cannot be MAE in stars: the best models known reach about 0.62 on this data.
-    What they measure is unknown; `recsys sweep readings` tries other readings.
+    The published values cannot be MAE in stars: the best models known reach about 0.61 on this data.
+    What they measure is unknown; the config named readings tries other ways to read the thesis.
 claims:
   - {says: HF beats CF and CBF in every cell, kind: lower, model: HF, than: [CF, CBF]}
   - {says: CF is 6% worse than HF on average, kind: gap, model: CF, than: HF, percent: 6}

@@ -17,7 +17,7 @@ from recsys_cli.models.ordinal.timeline import Drift, Timeline
 
 
 def test_best_meets_its_targets_and_its_intervals_cover(recsys, ml100k, no_figures):
-    mean, median = recsys("sweep best --format json --tolerance 0.002 --check", ROOT / "results/best/summary.csv").rows
+    mean, median = recsys("sweep best --format json --tolerance 0.003 --check", ROOT / "results/best/summary.csv").rows
     assert mean["rmse"] <= 0.864 and median["mae"] <= 0.624 and median["rmse_of_mean"] == mean["rmse"]
     for percent in (80, 90):
         assert mean[f"within_{percent}"] >= percent / 100

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from recsys_cli.experiment.plan import load_plan, shipped_configs
+from recsys_cli.common.files import shipped_configs
+from recsys_cli.experiment.plan import load_plan
 
 pytestmark = pytest.mark.usefixtures("study")
 START = "dataset: {ratings: ratings.csv}\n"

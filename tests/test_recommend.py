@@ -99,6 +99,10 @@ def test_titles_survive_the_c_locale(ml100k):
     assert "Misérables, Les (1995)" in done.stdout
 
 
+def test_rankers_need_a_ranking_metric(study, recsys):
+    recsys("sweep study.yaml --set metrics=mae --set", "models={p: popular}").refused("ndcg")
+
+
 def test_ranking_metrics_by_hand():
     test = table({"a": {1: 5, 2: 4, 3: 1}, "b": {4: 5}, "c": {1: 2}}, {5: []})
     lists = Listed.build(test, 4, np.array([0, 0, 0, 1]), np.array([2, 0, 4, 0]), 3)

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from recsys_cli.common.files import shipped_configs
+
 if TYPE_CHECKING:
     from recsys_cli.experiment.plan import Plan
 
@@ -16,7 +18,14 @@ class Format(StrEnum):
     json = "json"
 
 
-Config = Annotated[str, Argument(metavar="CONFIG", help="A YAML file, or a shipped config such as `thesis`.")]
+def _configs(incomplete: str) -> list[str]:
+    folder = incomplete[: incomplete.rfind("/") + 1]
+    return [*shipped_configs(), *(folder + path.name for path in sorted(Path(folder).glob("*.y*ml")))]
+
+
+Config = Annotated[
+    str, Argument(metavar="CONFIG", help="A YAML file, or a shipped config such as `thesis`.", autocompletion=_configs)
+]
 Out = Annotated[Path | None, Option(metavar="DIR", help="Results folder; results/<name> if left out.")]
 Set = Annotated[list[str] | None, Option("--set", metavar="KEY.PATH=VALUE", help="Override a config key.")]
 Form = Annotated[Format, Option("--format", help="What to print on stdout.")]

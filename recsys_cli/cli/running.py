@@ -47,11 +47,11 @@ def sweep(
     form: Form = Format.table,
 ) -> None:
     """Run every fold, cell and model; write tables, figures and a report."""
-    from recsys_cli.report.drawing import helpers
+    from recsys_cli.report.drawing import helper
 
     if dry_run and check:
         raise InputError("--dry-run computes nothing, so --check could not fail. Drop one.")
-    with helpers(1 if dry_run else jobs):
+    with helper(1 if dry_run else jobs):
         from recsys_cli.cli.output import progress_bar, show_rows
         from recsys_cli.experiment import sweep as running
 

@@ -54,3 +54,8 @@ def slug(label: str) -> str:
     """A file name for a user's label; labels that need changing stay distinct."""
     safe = re.sub(r"[^A-Za-z0-9_.-]+", "_", label).strip("._-")[:60]
     return safe if safe == label else f"{safe}-{digest(label)[:6]}".lstrip("-")
+
+
+def shipped_configs() -> dict[str, Path]:
+    folder = PACKAGE / "configs" if (PACKAGE / "configs").is_dir() else PACKAGE.parent / "configs"
+    return {path.stem: path for path in sorted(folder.glob("*.yaml"), key=lambda path: path.stem)}

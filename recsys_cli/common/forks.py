@@ -25,7 +25,15 @@ def allow() -> None:
 
 
 def possible() -> bool:
-    return _allowed
+    if not _allowed:
+        return False
+    import multiprocessing
+
+    try:
+        multiprocessing.get_context("fork").Lock()
+    except (ImportError, OSError):  # some containers have no shared memory
+        return False
+    return True
 
 
 def _begin(warm_up: Callable[[], object] | None) -> None:

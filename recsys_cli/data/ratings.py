@@ -23,6 +23,10 @@ class Pairs:
         return len(self.user)
 
     @classmethod
+    def one(cls, user: int, item: int) -> "Pairs":
+        return cls(np.array([user]), np.array([item]))
+
+    @classmethod
     def crossing(cls, users: Array, items: Array) -> "Pairs":
         """Each of these users with each of these items, user by user."""
         return cls(np.repeat(users, len(items)), np.tile(items, len(users)))

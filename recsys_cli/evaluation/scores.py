@@ -27,8 +27,8 @@ class Score:
     chosen: dict[str, Any] = field(default_factory=dict)
 
 
-def tidy(value: Any) -> float | None:
-    return None if value is None or np.isnan(value) else round(float(value), DIGITS)
+def tidy(value: Any, digits: int = DIGITS) -> float | None:
+    return None if value is None or np.isnan(value) else round(float(value), digits) + 0.0
 
 
 def score(
@@ -91,20 +91,20 @@ def statistics(scores: Sequence[Score], metrics: Sequence[str]) -> tuple[list[Ro
             wins = bool(METRICS[name].better and involved.any() and paired.holds[involved].all())
             for n, folds in enumerate(models.values()):
                 sd = np.std([fold.row[name] for fold in folds], ddof=1) if len(folds) > 1 else None
-                bounds = {"sd": tidy(sd), "low": _rough(alone.low[n]), "high": _rough(alone.high[n])}
+                bounds = {"sd": tidy(sd), "low": tidy(alone.low[n], 7), "high": tidy(alone.high[n], 7)}
                 spread.append(
                     {"model": labels[n], **where, "mean": tidy(alone.value[n]), **bounds, "winner": wins and n == best}
                 )
             for n, (first, second) in enumerate(zip(paired.first, paired.second, strict=True)):
                 gap = paired.difference
-                found = {"difference": tidy(gap.value[n]), "low": _rough(gap.low[n]), "high": _rough(gap.high[n])}
+                found = {"difference": tidy(gap.value[n]), "low": tidy(gap.low[n], 7), "high": tidy(gap.high[n], 7)}
                 tests = {"p": _rough(gap.p[n]), "p_holm": _rough(paired.p_holm[n]), "holds": bool(paired.holds[n])}
                 pairs.append({"model": labels[first], "against": labels[second], **where, **found, **tests})
     return spread, pairs
 
 
 def _rough(value: float) -> float | None:
-    return None if np.isnan(value) else float(f"{value:.6g}")
+    return None if np.isnan(value) else float(f"{value:.3g}")
 
 
 def breakdown(scores: Sequence[Score]) -> list[Row]:

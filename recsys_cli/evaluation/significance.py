@@ -27,7 +27,7 @@ def _resampled(users: int, start: int, stop: int) -> Array:
     """How often each user is drawn, in each of these resamples."""
     drawn = np.random.default_rng([users, start]).integers(users, size=(stop - start, users), dtype=np.int32)
     drawn += np.arange(stop - start, dtype=np.int32)[:, None] * users
-    return np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(np.float32)
+    return np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(float)
 
 
 def estimate(sums: Array, weights: Array) -> Estimates:
@@ -46,10 +46,10 @@ def estimate(sums: Array, weights: Array) -> Estimates:
     size = np.sqrt((residual**2).sum(axis=0))
     size[size < 1e-12 * total] = 0
     scaled, share = ratio(residual, size, 0.0, 1e-300), weights[:, None] / total
-    moments = np.hstack([scaled, scaled**2, scaled * share, share, share**2]).astype(np.float32)
+    moments = np.hstack([scaled, scaled**2, scaled * share, share, share**2])
     step = max(_BLOCK // users, 1)
     drawn = np.vstack([_resampled(users, n, min(n + step, RESAMPLES)) @ moments for n in range(0, RESAMPLES, step)])
-    first, second, cross = np.split(drawn[:, :-2].astype(float), 3, axis=1)
+    first, second, cross = np.split(drawn[:, :-2], 3, axis=1)
     shift = first / drawn[:, -2:-1]
     spread = np.sqrt(np.maximum(second - 2 * shift * cross + shift**2 * drawn[:, -1:], 1e-12))
     margin = np.quantile(np.abs(first) / spread, CONFIDENCE, axis=0) * size / total

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from recsys_cli.common.errors import InputError, unknown
-from recsys_cli.common.files import PACKAGE, digest, slug
+from recsys_cli.common.files import digest, shipped_configs, slug
 from recsys_cli.common.schema import parse
 from recsys_cli.common.text import read_text
 from recsys_cli.data.dataset import ALL, Source
@@ -67,14 +67,17 @@ class Plan:
 
     @cached_property
     def model_keys(self) -> dict[str, str]:
-        """For each label, a key that changes with anything that can change what it learns from given data."""
+        """For each label, a key that changes with anything that can change what it learns from given data.
+
+        Defaults are left out, so that saved models still open when a later version adds a setting.
+        """
 
         def key(label: str) -> str:
             spec, facts = self.specs[label], []
             if spec.validates:
                 facts += [self.validation.model_dump(mode="json"), self.tuning_metric(label), self.config.liked]
                 facts += [self.config.ranking.model_dump()] if METRICS[self.tuning_metric(label)].ranking else []
-            settings = [each.model_dump(mode="json", exclude_defaults=False) for each in spec.candidates]
+            settings = [each.model_dump(mode="json", exclude_defaults=True) for each in spec.candidates]
             return digest(spec.kind, spec.origin.source, settings, [key(part) for part in spec.parts], facts)
 
         return {label: key(label) for label in self.specs}
@@ -98,11 +101,6 @@ def _without_paths(settings: Any) -> Any:
     }
 
 
-def shipped_configs() -> dict[str, Path]:
-    folder = PACKAGE / "configs" if (PACKAGE / "configs").is_dir() else PACKAGE.parent / "configs"
-    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
-
-
 def find_config(name: str) -> Path:
     if Path(name).is_file():
         return Path(name)
@@ -123,7 +121,7 @@ def load_plan(
         plan = build_plan(name, given, path.parent, overrides, out)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    return narrowed(plan, narrowing or Narrowing())
+    return _narrowed(plan, narrowing or Narrowing())
 
 
 def build_plan(name: str, given: dict[str, Any], base: Path, overrides: Sequence[str], out: Path | None = None) -> Plan:
@@ -166,6 +164,8 @@ def _resolve(name: str, config: Config, base: Path, out: Path | None) -> Plan:
 def _metrics(config: Config, specs: dict[str, Spec]) -> list[str]:
     rates = [spec.model.rates for spec in specs.values()]
     metrics = config.metrics or (["mae", "rmse"] if any(rates) else []) + ([] if all(rates) else RANKING_DEFAULTS)
+    if not any(rates) and not any(METRICS[name].ranking for name in metrics):
+        raise InputError("every model only ranks items, and no metric judges a ranking. Add one, such as ndcg.")
     if any(settings.column() == "median" for spec in specs.values() for settings in spec.candidates):
         metrics = [*metrics, "rmse_of_mean"]  # a median flatters MAE, so this always stands beside it
     return list(dict.fromkeys(metrics))
@@ -188,7 +188,7 @@ def _check_mentions(config: Config, specs: dict[str, Spec]) -> None:
             raise InputError(f"{key}: {error}") from error
 
 
-def narrowed(plan: Plan, narrowing: Narrowing) -> Plan:
+def _narrowed(plan: Plan, narrowing: Narrowing) -> Plan:
     for option, wanted, valid in (
         ("model", narrowing.models, plan.labels),
         ("fold", narrowing.folds, [*plan.folds, ALL]),

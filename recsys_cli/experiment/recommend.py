@@ -72,7 +72,10 @@ def _task(plan: Plan) -> Task:
 
 
 def _training_set(plan: Plan, task: Task) -> Ratings:
-    return cut(plan, plan.source.load(folds=task.fold != ALL), task).train
+    try:
+        return saved.training_set(plan, task)
+    except InputError:
+        return cut(plan, plan.source.load(folds=task.fold != ALL), task).train
 
 
 def _bench(plan: Plan, train: Ratings) -> Workbench:
@@ -160,7 +163,7 @@ def _leading(reasons: list[Reason]) -> list[Row]:
 
 
 def _reasons(bench: Workbench, label: str, user: int, item: int) -> list[Reason]:
-    model, pair = bench.model(label), Pairs(np.array([user]), np.array([item]))
+    model, pair = bench.model(label), Pairs.one(user, item)
     if not isinstance(model, Combination):
         fell_back = model.rates and not Asked(bench, pair).prediction(label).covered[0]
         return [Reason("fallback", "the user's mean")] if fell_back else model.explain(user, item)
@@ -179,7 +182,7 @@ def _explainer(bench: Workbench) -> Callable[[int, int], list[Reason]]:
     def why(user: int, item: int) -> list[Reason]:
         if not damped:
             return _reasons(bench, label, user, item)
-        value = Asked(bench, Pairs(np.array([user]), np.array([item]))).prediction(label).value[0]
+        value = Asked(bench, Pairs.one(user, item)).prediction(label).mean[0]
         name = f"trusted for the item's {plural(train.item_counts[item], 'rating')}"
         return [Reason("predicted rating", name, shares[item], value), *_reasons(bench, label, user, item)]
 

@@ -45,10 +45,7 @@ def load(plan: Plan, task: Task, labels: list[str], train: Ratings | None = None
     stored = {
         label: _read(plan, task, model_path(plan, task, label), "model") for label in with_parts(plan.specs, labels)
     }
-    if train is None:
-        train = Ratings.from_state(
-            _read(plan, task, plan.out / "models" / task.folder / TRAINING_SET, "training set")["ratings"]
-        )
+    train = training_set(plan, task) if train is None else train
     bench = Workbench(plan, train)
     for label, content in stored.items():
         if content["config"] != plan.model_keys[label]:
@@ -58,6 +55,11 @@ def load(plan: Plan, task: Task, labels: list[str], train: Ratings | None = None
         model = bench.models[bench.fit_key(label, settings)] = spec.model(settings, train)
         model.restore(content["state"])
     return bench
+
+
+def training_set(plan: Plan, task: Task) -> Ratings:
+    path = plan.out / "models" / task.folder / TRAINING_SET
+    return Ratings.from_state(_read(plan, task, path, "training set")["ratings"])
 
 
 def _retrain(plan: Plan, task: Task) -> str:

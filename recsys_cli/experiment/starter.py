@@ -8,10 +8,10 @@ from typing import Any
 import yaml
 
 from recsys_cli.common.errors import InputError, log
-from recsys_cli.common.files import write_bytes
+from recsys_cli.common.files import shipped_configs, write_bytes
 from recsys_cli.common.text import require_file
 from recsys_cli.data.known import KNOWN
-from recsys_cli.experiment.plan import Plan, build_plan, load_plan, shipped_configs
+from recsys_cli.experiment.plan import Plan, build_plan, load_plan
 from recsys_cli.experiment.yamltext import override
 
 BESIDE = {"items": ("items", "movies", "books", "products"), "users": ("users",)}

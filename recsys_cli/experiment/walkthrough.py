@@ -1,6 +1,5 @@
 """Work a paper's small example of the graph hybrid, step by step, beside what the paper printed."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,7 +30,7 @@ def walk_through(plan: Plan, given: Walkthrough, dataset: Dataset) -> dict[str, 
     users, items = model.similarities()
     everyone = np.arange(whole.shape[0])
     offers = model.offers(everyone)
-    alone = GraphHybrid(settings.model_copy(update={"rule": "similar-to-rated"}), replace(whole)).offers(everyone)
+    alone = GraphHybrid(settings.model_copy(update={"rule": "similar-to-rated"}), whole).offers(everyone)
     lists = [
         [user, ", ".join(whole.items.ids[row]) or "none", ", ".join(sorted(given.recommended.get(user, []))) or "none"]
         for user, row in zip(whole.users.ids, offers, strict=True)

@@ -68,8 +68,7 @@ class Workbench:
         """Users × items to rank by."""
         if (scores := model.scores(users)) is None:
             asked = Asked(self, Pairs.crossing(users, np.arange(len(self.train.items))))
-            found = asked.of(model, settings)
-            predicted = found.extras.get("mean", found.value).reshape(len(users), -1)  # medians would tie
+            predicted = asked.of(model, settings).mean.reshape(len(users), -1)
             scores = damped(self.train, predicted, self.plan.config.ranking.damping)
         return scores if (offers := model.offers(users)) is None else np.where(offers, scores, np.nan)
 

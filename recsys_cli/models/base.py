@@ -50,6 +50,11 @@ class Prediction:
     covered: Array  # False where the fallback was used
     extras: Mapping[str, Array]  # further outputs, such as an interval
 
+    @property
+    def mean(self) -> Array:
+        """What to rank by, as medians would tie."""
+        return self.extras.get("mean", self.value)
+
 
 class Model(Generic[S]):
     """Subclass `Model[YourSettings]`. Attributes that `fit` sets are the learned state, and are saved."""

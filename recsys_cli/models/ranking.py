@@ -54,12 +54,12 @@ def best_first(scores: Array, popularity: Array, top: int | None) -> tuple[Array
 
 
 def top_lists(train: Ratings, users: Array, scores_of: Callable[[Array], Array], ranking: Ranking) -> Lists:
-    found = [(np.empty(0, int), np.empty(0, int), np.empty(0))]
+    found = [(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))]
     rated = train.matrix(np.ones(len(train), bool))
     for part in blocks(len(users), len(train.items), 2**21):
         scores = np.array(scores_of(users[part]), float)
         if not ranking.keep_rated:
             scores[rated[users[part]].nonzero()] = np.nan
         row, item = best_first(scores, train.item_counts, ranking.top)
-        found.append((users[part][row], item, scores[row, item]))
+        found.append((users[part][row].astype(np.int32), item.astype(np.int32), scores[row, item]))
     return Lists(*(np.concatenate(column) for column in zip(*found, strict=True)))

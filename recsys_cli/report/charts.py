@@ -1,35 +1,12 @@
 """What each figure shows, as plain numbers. Drawing is in figures.py."""
 
-from dataclasses import dataclass, field
-from typing import Literal
-
 import numpy as np
 
+from recsys_cli.report.chart import Chart, Series
 from recsys_cli.report.results import Results
 from recsys_cli.report.tables import capital, cell_name, item_counts, numbered
 
 MAX_SERIES = 8
-
-
-@dataclass(frozen=True)
-class Series:
-    label: str
-    values: list[float]
-    errors: list[float] | None = None
-
-
-@dataclass(frozen=True)
-class Chart:
-    """`lines` puts `positions` along x; `bars` groups by them; `dots` lists them down y."""
-
-    name: str
-    kind: Literal["lines", "bars", "dots"]
-    title: str
-    caption: str
-    position_label: str
-    value_label: str
-    positions: list[str] | list[int]
-    series: list[Series] = field(default_factory=list)
 
 
 def _shown(results: Results, metric: str) -> tuple[list[str], str]:

@@ -1,49 +1,50 @@
-"""Who draws the figures: this process, or helpers that loaded matplotlib while the models ran."""
+"""Who draws the figures: this process, or a helper that loaded matplotlib while the models ran."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 from recsys_cli.common import forks
 from recsys_cli.common.parallel import available_cores
+from recsys_cli.report.chart import Chart
 
-if TYPE_CHECKING:
-    from recsys_cli.report.charts import Chart
-
-HELPERS = 2
-_helpers: list[Callable[[list[Any]], Iterator[dict[str, bytes]]]] = []
+Job = tuple[Chart, list[str]]
+_helper: list[Callable[[list[Any]], Iterator[Any]]] = []
 
 
-def _draw(job: tuple["Chart", list[str]]) -> dict[str, bytes]:
+def _draw(job: Job) -> dict[str, bytes]:
     from recsys_cli.report.figures import draw
 
     return draw(*job)
 
 
+def _draw_on_cores(cores: int, jobs: list[Job]) -> list[dict[str, bytes]]:
+    with forks.forked(_draw, min(cores, len(jobs) or 1)) as draw_each:
+        return list(draw_each(jobs))
+
+
 def _warm_up() -> None:
-    from matplotlib.figure import Figure
+    from recsys_cli.report.figures import warm_up
 
-    from recsys_cli.report.figures import image_of
-
-    image_of(lambda: Figure((0.1, 0.1)), ["png"])
+    warm_up()
 
 
 @contextmanager
-def helpers(jobs: int | None) -> Iterator[None]:
-    if not forks.possible() or (jobs or available_cores()) < 2:
+def helper(jobs: int | None) -> Iterator[None]:
+    cores = jobs or available_cores()
+    if not forks.possible() or cores < 2:
         yield
         return
-    import numpy  # noqa: F401 - loaded once, for the helpers too
-
-    with forks.forked(_draw, HELPERS, _warm_up) as draw_each:
-        _helpers.append(draw_each)
+    with forks.forked(partial(_draw_on_cores, cores), 1, _warm_up) as draw_each:
+        _helper.append(draw_each)
         try:
             yield
         finally:
-            _helpers.clear()
+            _helper.clear()
 
 
-def draw_all(charts: list["Chart"], formats: list[str]) -> dict[str, dict[str, bytes]]:
+def draw_all(charts: list[Chart], formats: list[str]) -> dict[str, dict[str, bytes]]:
     jobs = [(chart, formats) for chart in charts]
-    images = _helpers[0](jobs) if _helpers else map(_draw, jobs)
+    images = next(_helper[0]([jobs])) if _helper else map(_draw, jobs)
     return {chart.name: found for chart, found in zip(charts, images, strict=True)}

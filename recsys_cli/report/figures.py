@@ -1,20 +1,17 @@
 """Draw charts with matplotlib. Colour, marker and dash all differ, so no reader needs colour alone."""
 
-from __future__ import annotations
-
 import io
 import textwrap
 import warnings
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-if TYPE_CHECKING:  # the drawing helpers need not load what charts are made from
-    from recsys_cli.report.charts import Chart
+from recsys_cli.report.chart import Chart, Series
 
 COLOURS = ("#0072B2", "#009E73", "#D55E00", "#CC79A7", "#000000", "#E69F00", "#56B4E9", "#777777")  # Okabe and Ito
 MARKERS = "os^DvPX*"
@@ -42,6 +39,11 @@ LABEL_WIDTH = 30  # characters
 
 def draw(chart: Chart, formats: Sequence[str]) -> dict[str, bytes]:
     return image_of(lambda: {"lines": _lines, "bars": _bars, "dots": _dots}[chart.kind](chart), formats)
+
+
+def warm_up() -> None:
+    """Load the fonts and the backend."""
+    draw(Chart("", "lines", "", "", "", "", [0, 1], [Series("", [0, 1])]), ["png"])
 
 
 def image_of(make: Callable[[], Figure], formats: Sequence[str]) -> dict[str, bytes]:

@@ -25,9 +25,12 @@ def findings(results: Results) -> list[str]:
             f"{results.title(near['metric'])}, {near['distance']:.4f} from the published "
             f"{near['published_as']} (root mean square)."
         )
-    if verdicts := [claim["verdict"] for claim in results.claims]:
-        counts = "; ".join(f"{verdict}: {verdicts.count(verdict)}" for verdict in dict.fromkeys(verdicts))
-        sentences.append(f"{plural(len(verdicts), 'claim')} judged from the measured numbers ({counts}).")
+    if verdicts := [claim["verdict"].partition(",")[0] for claim in results.claims]:
+        counts = {"holds": "borne out", "does not hold": "not borne out", "not tested": "not tested"}
+        said = ", ".join(f"{verdicts.count(key)} {words}" for key, words in counts.items() if key in verdicts)
+        weak = sum("not significantly" in claim["verdict"] for claim in results.claims)
+        doubt = f" For {weak} of those borne out, chance is not ruled out everywhere." * bool(weak)
+        sentences.append(f"{plural(len(verdicts), 'claim')} judged from the measured numbers: {said}.{doubt}")
     shares = {label: share for label in results.labels if (share := results.coverage(label)) is not None}
     if thin := [f"{label} ({1 - share:.0%})" for label, share in shares.items() if share < LOW_COVERAGE]:
         sentences.append(f"Many predictions fell back to a mean for lack of evidence: {', '.join(thin)}.")

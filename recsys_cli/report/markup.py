@@ -77,13 +77,27 @@ _LATEX = str.maketrans(
     | {"<": r"\textless{}", ">": r"\textgreater{}", "`": r"\textasciigrave{}", '"': r"\texttt{\char34}", "\n": " "}
     | {"×": r"$\times$", "±": r"$\pm$", "−": "$-$", "–": "--"}
 )
-_PROSE = 45  # a text column with a longer cell wraps
-_LINE = 80  # characters that fit across a page
+_PROSE = 32  # in a table with a longer cell, text wraps
+_WORD = 12  # unless its column is no wider than this
+_LINE = 64  # characters that fit across a page
 _PAGE = 40  # rows that fit down it
 
 
 def _latex(text: str) -> str:
     return "-{}-".join(part.translate(_LATEX) for part in text.split("--"))  # two hyphens would become a dash
+
+
+def _latex_columns(table: Table, widths: list[int]) -> tuple[str, bool]:
+    """The column specification, and whether any column wraps. Those that do share the room that the rest leave."""
+    wraps = [not numeric and width > _WORD for numeric, width in zip(table.numeric, widths, strict=True)]
+    room = 1 - sum(2.3 + width * (not wrap) for width, wrap in zip(widths, wraps, strict=True)) / _LINE
+    if room < 0.3 or not any(wrap and width > _PROSE for width, wrap in zip(widths, wraps, strict=True)):
+        return "".join("r" if numeric else "l" for numeric in table.numeric), False
+    shares = [wrap * width**0.5 for width, wrap in zip(widths, wraps, strict=True)]
+    return "".join(
+        rf"p{{{room * share / sum(shares):.2f}\linewidth}}" if share else "r" if numeric else "l"
+        for numeric, share in zip(table.numeric, shares, strict=True)
+    ), True
 
 
 def as_latex(table: Table) -> str:
@@ -96,11 +110,7 @@ def as_latex(table: Table) -> str:
         )
 
     widths = [max(len(text_of(row[n])) for row in [table.header, *table.rows]) for n in range(len(table.header))]
-    prose = [width > _PROSE for width in widths]
-    wrapped = rf"p{{{0.6 / max(sum(prose), 1):.2f}\linewidth}}"
-    columns = "".join(
-        "r" if numeric else wrapped if long else "l" for numeric, long in zip(table.numeric, prose, strict=True)
-    )
+    columns, wraps = _latex_columns(table, widths)
     head, rows = [r"\toprule", line(table.header), r"\midrule"], [*map(line, table.rows), r"\bottomrule"]
     caption = rf"\caption{{{_latex(table.title)}}}\label{{tab:{table.name}}}"
     notes = [rf"\par\smallskip{{\footnotesize {_latex(note)}\par}}" for note in table.notes]
@@ -115,7 +125,7 @@ def as_latex(table: Table) -> str:
         ]
         return "\n".join([r"% \usepackage{booktabs,longtable}", *long, *notes, ""])
     body = [rf"\begin{{tabular}}{{{columns}}}", *head, *rows, r"\end{tabular}"]
-    wide = not any(prose) and sum(widths) + 2 * len(widths) > _LINE
+    wide = not wraps and sum(widths) + 2 * len(widths) > _LINE
     if wide:
         body = [r"\resizebox{\linewidth}{!}{%", *body, "}"]
     packages = r"% \usepackage{booktabs" + (",graphicx}" if wide else "}")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from recsys_cli.report import charts, published, tables
-from recsys_cli.report.charts import Chart
+from recsys_cli.report.chart import Chart
 from recsys_cli.report.markup import Table
 from recsys_cli.report.results import Results
 

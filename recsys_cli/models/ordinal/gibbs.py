@@ -80,7 +80,7 @@ class Chain:
         number: int,
     ) -> None:
         self.train, self.settings, self.drifts = train, settings, drifts
-        self.rng, size = np.random.default_rng([settings.seed, 1, number]), settings.rank_for(len(train)) + 1
+        self.rng, size = np.random.default_rng([settings.seed, 1, number]), settings.rank_for(train) + 1
         self.users, self.items = (
             Party(*side, codes, size, self.rng) for side, codes in zip(sides, (train.user, train.item), strict=True)
         )

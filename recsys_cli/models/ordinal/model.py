@@ -18,6 +18,7 @@ from recsys_cli.models.ordinal.levels import centred_cdf, level_summary, normal_
 from recsys_cli.models.ordinal.settings import OrdinalSettings
 from recsys_cli.models.ordinal.timeline import Drift, Timeline
 
+DIRECTIONS_PER_RATING = 50  # of a typical row; rows with one rating each cannot pin down hundreds
 NEIGHBOUR_SHARE, NEIGHBOUR_DAMPING = 0.6, 1.0
 STREAK_SECONDS, STREAK_DAMPING = 60.0, 2.0
 
@@ -37,7 +38,8 @@ class Ordinal(Model[OrdinalSettings]):
         sides = []
         for side, catalog in ((Side(inner, True), inner.users), (Side(inner, False), inner.items)):
             features = all_features(side.rated, catalog, settings.side_weight)
-            sides.append((side, leading_directions(features, settings.directions, rng)))
+            count = min(settings.directions, DIRECTIONS_PER_RATING * len(inner) // len(catalog))
+            sides.append((side, leading_directions(features, count, rng)))
         drifts = self._drifts
         chains = spread(lambda number: Chain(inner, settings, sides, drifts, number).run(), range(settings.chains))
         self.learned = {}
@@ -132,9 +134,7 @@ class Ordinal(Model[OrdinalSettings]):
         return self.outputs(pairs)[self.settings.output]
 
     def explain(self, user: int, item: int) -> list[Reason]:
-        found = {
-            name: float(value[0]) for name, value in self.outputs(Pairs(np.array([user]), np.array([item]))).items()
-        }
+        found = {name: float(value[0]) for name, value in self.outputs(Pairs.one(user, item)).items()}
         ours, its = self.learned["users"][user], self.learned["items"][item]
         similar = self._residuals.neighbours(item, user) if self.settings.neighbors else ()
         return [
@@ -154,6 +154,6 @@ class Ordinal(Model[OrdinalSettings]):
 
     def memory(self, ranking: bool) -> int:
         settings, rows = self.settings, sum(self.train.shape)
-        rank = settings.rank_for(len(self.train))
+        rank = settings.rank_for(self.train)
         stored = 5 * settings.chains * (settings.sweeps // RUN + 1) * rank
         return 4 * rows * (3 * settings.directions + stored + (rank + 1) ** 2) + 150 * settings.chains * len(self.train)

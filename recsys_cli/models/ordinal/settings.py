@@ -2,8 +2,10 @@
 
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
+from recsys_cli.data.ratings import Ratings
 from recsys_cli.models.base import Settings
 
 
@@ -12,12 +14,17 @@ class OrdinalSettings(Settings):
         default="mean", description="The mean is best for RMSE, the median for MAE."
     )
     rank: int | None = Field(
-        default=None, ge=1, le=128, description="Number of factors; √ratings / 18, within 4 to 32, if left out."
+        default=None,
+        ge=1,
+        le=128,
+        description="Number of factors; if left out, from 4 to 32 as the data grows larger and denser.",
     )
     sweeps: PositiveInt = Field(default=200, description="Gibbs sweeps of each chain, burn-in included.")
     burn_in: NonNegativeInt = Field(default=20, description="First sweeps to discard; never more than half.")
     chains: int = Field(default=1, ge=1, le=64, description="Independent chains to average.")
-    directions: NonNegativeInt = Field(default=400, description="Principal directions of the features that are kept.")
+    directions: NonNegativeInt = Field(
+        default=400, description="The most principal directions of the features to keep."
+    )
     side_weight: float = Field(default=0.3, ge=0, description="Weight of side data among the features; 0 ignores it.")
     time: bool = Field(default=True, description="Use the time of each rating, where the data has it.")
     time_scales: list[PositiveFloat] = Field(
@@ -35,5 +42,6 @@ class OrdinalSettings(Settings):
     def column(self) -> str:
         return self.output
 
-    def rank_for(self, ratings: int) -> int:
-        return self.rank or min(max(round(ratings**0.5 / 18), 4), 32)
+    def rank_for(self, train: Ratings) -> int:
+        per_row = len(train) / (np.count_nonzero(train.user_counts) + np.count_nonzero(train.item_counts))
+        return self.rank or max(round(min(len(train) ** 0.5 / 18, 2 * per_row, 32)), 4)
