@@ -117,10 +117,11 @@ def predict(
 ) -> None:
     """Predict the test ratings with saved models, or score a file of pairs."""
     from recsys_cli.cli.output import show_rows
-    from recsys_cli.experiment import predictions, stages
+    from recsys_cli.experiment import stages
+    from recsys_cli.experiment.pairs import score_pairs
 
     plan = plan_of(config, overrides, out, model, fold, users, items)
-    show_rows(predictions.score_pairs(plan, pairs) if pairs else stages.predict(plan, jobs), form)
+    show_rows(score_pairs(plan, pairs) if pairs else stages.predict(plan, jobs), form)
 
 
 def evaluate(
@@ -140,13 +141,14 @@ def evaluate(
 ) -> None:
     """Score saved predictions, or another tool's."""
     from recsys_cli.cli.output import show_rows
-    from recsys_cli.experiment import predictions, stages
+    from recsys_cli.experiment import stages
+    from recsys_cli.experiment.foreign import score_foreign
 
     plan = plan_of(config, overrides, out, model, fold, users, items)
     if foreign and check:
         raise InputError("--check compares a whole run, so it cannot go with --predictions. Drop one.")
     if foreign:
-        show_rows(predictions.score_foreign(plan, foreign), form)
+        show_rows(score_foreign(plan, foreign), form)
     else:
         _run_and_show(plan, lambda: stages.evaluate(plan), check, tolerance, form)
 

@@ -1,4 +1,4 @@
-"""Run a sweep's tasks on a Dask cluster. Workers get the data once, and never touch a disk."""
+"""Run a sweep's tasks on a Dask cluster. Workers get the data once, and need no shared disk."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -6,23 +6,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from recsys_cli.common.errors import InputError, log, plural, unknown
+from recsys_cli.common.errors import InputError, log, unknown
 from recsys_cli.common.parallel import cores
 from recsys_cli.common.types import Array, Row
 from recsys_cli.data.catalog import Catalog
 from recsys_cli.data.dataset import ALL
-from recsys_cli.data.ratings import Pairs, Ratings
+from recsys_cli.data.ratings import Ratings
 from recsys_cli.experiment import saved
 from recsys_cli.experiment.budget import require_memory
+from recsys_cli.experiment.explain import explainer, leading
 from recsys_cli.experiment.plan import Plan
 from recsys_cli.experiment.tasks import Task, cut
-from recsys_cli.experiment.workbench import Asked, Workbench
-from recsys_cli.models.base import Combination, Reason
-from recsys_cli.models.ranking import Lists, top_lists, trust
+from recsys_cli.experiment.workbench import Workbench
+from recsys_cli.models.base import Reason
+from recsys_cli.models.ranking import Lists, top_lists
 from recsys_cli.models.search import Search
 
 NEW_USER = "new user"
-REASONS_OF_A_KIND = 5
 
 
 @dataclass(frozen=True)
@@ -140,59 +140,17 @@ def _rows(names: Array, items: Catalog, lists: Lists, why: Callable[[int, int], 
     rank = np.arange(len(lists.user)) - np.searchsorted(lists.user, lists.user) + 1
     return [
         {"user": names[user], "rank": place, "item": items.ids[item], "title": items.titles[item], "score": score}
-        | ({"because": _leading(why(user, item))} if why else {})
+        | ({"because": leading(why(user, item))} if why else {})
         for user, item, score, place in zip(
             *(each.tolist() for each in (lists.user, lists.item, np.round(lists.score, 9), rank)), strict=True
         )
     ]
 
 
-def _leading(reasons: list[Reason]) -> list[Row]:
-    """The first few of each kind, and the rest of it as one."""
-    rows = []
-    for kind in dict.fromkeys(reason.kind for reason in reasons):
-        same = [reason for reason in reasons if reason.kind == kind]
-        if len(rest := same[REASONS_OF_A_KIND:]) > 1:
-            weight = sum(reason.weight or 0 for reason in rest) or None
-            same[REASONS_OF_A_KIND:] = [Reason(kind, f"{len(rest):,} more", weight)]
-        for reason in same:
-            numbers = {key: getattr(reason, key) for key in ("weight", "value")}
-            known = {key: round(float(n), 6) for key, n in numbers.items() if n is not None and np.isfinite(n)}
-            rows.append({"kind": kind, "name": reason.name} | known)
-    return rows
-
-
-def _reasons(bench: Workbench, label: str, user: int, item: int) -> list[Reason]:
-    model, pair = bench.model(label), Pairs.one(user, item)
-    if not isinstance(model, Combination):
-        fell_back = model.rates and not Asked(bench, pair).prediction(label).covered[0]
-        return [Reason("fallback", "the user's mean")] if fell_back else model.explain(user, item)
-    reasons = []
-    for part, weight in zip(bench.settings(label).parts(), model.weights(pair)[:, 0], strict=True):
-        reasons.append(Reason(f"part {part}", "", weight, Asked(bench, pair).prediction(part).value[0]))
-        reasons += [replace(each, kind=f"{part}, {each.kind}") for each in _reasons(bench, part, user, item)]
-    return reasons
-
-
-def _explainer(bench: Workbench) -> Callable[[int, int], list[Reason]]:
-    label, train = bench.plan.labels[0], bench.train
-    shares = trust(train, bench.plan.config.ranking.damping)
-    damped = bench.model(label).scores(np.zeros(1, int)) is None
-
-    def why(user: int, item: int) -> list[Reason]:
-        if not damped:
-            return _reasons(bench, label, user, item)
-        value = Asked(bench, Pairs.one(user, item)).prediction(label).mean[0]
-        name = f"trusted for the item's {plural(train.item_counts[item], 'rating')}"
-        return [Reason("predicted rating", name, shares[item], value), *_reasons(bench, label, user, item)]
-
-    return why
-
-
 def _listed(bench: Workbench, users: Array, explain: bool) -> list[Row]:
     label, train = bench.plan.labels[0], bench.train
     lists = bench.lists(bench.model(label), bench.settings(label), users)
-    return _rows(train.users.ids, train.items, lists, _explainer(bench) if explain else None)
+    return _rows(train.users.ids, train.items, lists, explainer(bench) if explain else None)
 
 
 def _search(plan: Plan, query: str, explain: bool) -> list[Row]:
@@ -222,7 +180,7 @@ def _for_logged_query(plan: Plan, text: str, explain: bool) -> list[Row]:
 
     def why(row: int, page: int) -> list[Reason]:
         clicks = Reason("clicks", "for this query", value=near.edges["led to"][row, page])
-        return [clicks] if own[0, page] else _explainer(bench)(row, page)
+        return [clicks] if own[0, page] else explainer(bench)(row, page)
 
     pages = _rows(bench.train.users.ids, bench.train.items, lists, why if explain else None)
     related = [
