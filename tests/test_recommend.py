@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import fitted, process, read_rows, table
+from scipy.linalg import block_diag
 from test_thesis_formulas import TABLE_3_1
 
 from recsys_cli.evaluation.metrics import METRICS, Listed
@@ -114,11 +115,12 @@ def test_ranking_metrics_by_hand():
     )
 
 
-@pytest.mark.parametrize("shape", [(6, 9), (9, 6)])
-def test_ease_is_its_closed_form(shape):
-    rated = np.random.default_rng(0).random(shape) < 0.6
+@pytest.mark.parametrize(("core", "lone"), [((6, 9), 0), ((9, 6), 0), ((4, 9), 2), ((9, 6), 2), ((0, 0), 3)])
+def test_ease_is_its_closed_form(core, lone):
+    rated = block_diag(np.eye(lone), np.random.default_rng(0).random(core) < 0.8)
+    shape = rated.shape
     train = table({user: dict.fromkeys(np.flatnonzero(row), 1) for user, row in enumerate(rated)})
     p = np.linalg.inv(rated.T @ rated.astype(float) + 2 * np.eye(shape[1]))
     expected, model = rated @ (np.eye(shape[1]) - p / p.diagonal()), fitted("ease", train, regularization=2)
     np.testing.assert_allclose(model.scores(np.arange(shape[0])), expected, atol=1e-12)
-    assert sum(reason.weight for reason in model.explain(0, 1)) == pytest.approx(expected[0, 1])
+    assert sum(reason.weight for reason in model.explain(2, 2)) == pytest.approx(expected[2, 2])

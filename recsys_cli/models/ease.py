@@ -25,15 +25,22 @@ class Ease(Model[EaseSettings]):
     rates = False
 
     @cached_property
+    def _linked(self) -> Array:
+        """Which items share a rater with another. Any other has no weight to or from any item, and scores 0."""
+        train = self.train
+        return np.bincount(train.item[train.user_counts[train.user] > 1], minlength=train.shape[1]) > 0
+
+    @cached_property
     def _rated(self) -> Sparse:
+        """Users × linked items."""
         train, (low, high) = self.train, self.train.scale
-        if not self.settings.graded or low == high:
-            return train.matrix(np.ones(len(train)))
-        return train.matrix(0.25 + (train.value - low) / (high - low))
+        graded = self.settings.graded and low < high
+        rated = train.matrix(0.25 + (train.value - low) / (high - low) if graded else np.ones(len(train)))
+        return rated if self._linked.all() else rated[:, self._linked]
 
     @property
     def _by_users(self) -> bool:
-        return self.train.shape[0] < self.train.shape[1]
+        return self.train.shape[0] < self._linked.sum()
 
     def fit(self) -> None:
         from scipy.linalg import inv
@@ -60,17 +67,20 @@ class Ease(Model[EaseSettings]):
 
     def scores(self, users: Array) -> Array:
         rows = self._rated[users]
-        scores = rows.toarray() - self._times_p(rows) / self.diagonal
-        return np.where(self.train.item_counts > 0, scores, np.nan)
+        scores = np.tile(np.where(self.train.item_counts > 0, 0.0, np.nan), (len(users), 1))
+        scores[:, self._linked] = rows.toarray() - self._times_p(rows) / self.diagonal
+        return scores
 
     def explain(self, user: int, item: int) -> list[Reason]:
         from scipy.sparse import eye_array
 
-        weights = -self._times_p(eye_array(1, len(self.diagonal), k=item, format="csr"))[0] / self.diagonal[item]
-        row = self._rated[[user]]
-        shares = row.data * weights[row.indices] * (row.indices != item)
+        if not self._linked[item]:
+            return []
+        items, row, column = np.flatnonzero(self._linked), self._rated[[user]], int(self._linked[:item].sum())
+        weights = -self._times_p(eye_array(1, len(items), k=column, format="csr"))[0] / self.diagonal[column]
+        shares = row.data * weights[row.indices] * (row.indices != column)
         order = np.argsort(-shares, kind="stable")
-        return [Reason("rated item", self.train.items.name(row.indices[n]), shares[n]) for n in order]
+        return [Reason("rated item", self.train.items.name(items[row.indices[n]]), shares[n]) for n in order]
 
     def memory(self, ranking: bool) -> int:
-        return 16 * min(self.train.shape) ** 2
+        return 16 * min(self.train.shape[0], int(self._linked.sum())) ** 2
