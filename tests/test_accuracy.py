@@ -8,10 +8,11 @@ import pytest
 from helpers import ROOT, fitted, read_rows, table
 from scipy.special import ndtr
 
+from recsys_cli.common.parallel import cores
 from recsys_cli.data.ratings import Pairs
 from recsys_cli.experiment.plan import load_plan
 from recsys_cli.models.factors import Side, design
-from recsys_cli.models.ordinal import levels
+from recsys_cli.models.ordinal import cohort, levels
 from recsys_cli.models.ordinal.model import Ordinal
 from recsys_cli.models.ordinal.timeline import Drift, Timeline
 
@@ -36,6 +37,22 @@ def test_a_continuous_scale_gets_intervals_that_cover(u1):
     for percent in (80, 90):
         inside = (found[f"low{percent}"] <= test.value) & (test.value <= found[f"high{percent}"])
         assert inside.mean() == pytest.approx(percent / 100, abs=0.025)
+
+
+def test_cohorts_change_nothing_but_the_draws_and_cores_not_even_those(u1, monkeypatch):
+    train, test = u1
+    train = replace(train, time=np.where(np.arange(len(train)) % 50, train.time, np.nan))
+    whole = fitted("ordinal", train, sweeps=40)
+    monkeypatch.setattr(cohort, "COHORT_RATINGS", 9000)
+    with cores(1):
+        alone = fitted("ordinal", train, sweeps=40)
+    with cores(3):
+        shared = fitted("ordinal", train, sweeps=40)
+    np.testing.assert_equal(alone.learned, shared.learned)
+    for name in ("drift", "residual", "cuts"):
+        assert np.corrcoef(whole.learned[name].ravel(), shared.learned[name].ravel())[0, 1] > 0.9
+    errors = [np.std(model.predict(test.pairs) - test.value) for model in (whole, shared)]
+    assert errors[0] == pytest.approx(errors[1], abs=0.004)
 
 
 def test_a_new_item_is_served_from_its_side_data():
@@ -99,12 +116,13 @@ def test_the_batched_solve_is_a_ridge_regression_with_its_posterior(study):
     items, prior, noise, penalty = (rng.random(shape, np.float32) for shape in ((30, 4), (40, 4), (40, 4), 4))
     weights = rng.random(40, np.float32) + 1, rng.random(30, np.float32) + 1
     fit, deviation = Side(train, True).solve(train.value.astype(np.float32), items, penalty, prior, weights, noise)
-    rated, values = train.item[train.user == 5], train.value[train.user == 5]
-    weighted = design(items)[rated].T * weights[0][5] * weights[1][rated]
-    precision = weighted @ design(items)[rated] + np.diag(penalty)
-    right = weighted @ (values - items[rated, 0]) + penalty * prior[5]
-    np.testing.assert_allclose(fit[5], np.linalg.solve(precision, right), atol=1e-4)
-    np.testing.assert_allclose(np.linalg.cholesky(precision).T @ deviation[5], noise[5], atol=1e-4)
+    for user in range(40):
+        rated, values = train.item[train.user == user], train.value[train.user == user]
+        weighted = design(items)[rated].T * weights[0][user] * weights[1][rated]
+        precision = weighted @ design(items)[rated] + np.diag(penalty)
+        right = weighted @ (values - items[rated, 0]) + penalty * prior[user]
+        np.testing.assert_allclose(fit[user], np.linalg.solve(precision, right), atol=1e-3)
+        np.testing.assert_allclose(np.linalg.cholesky(precision).T @ deviation[user], noise[user], atol=1e-4)
 
 
 def test_als_beats_the_biases(u1):

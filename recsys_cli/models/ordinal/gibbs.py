@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from recsys_cli.common.parallel import spread
 from recsys_cli.common.types import Array
 from recsys_cli.data.ratings import Ratings
 from recsys_cli.models.factors import REAL, Side, design, pair_scores
+from recsys_cli.models.ordinal.cohort import Cohort, runs_of_users
 from recsys_cli.models.ordinal.features import Directions
-from recsys_cli.models.ordinal.levels import MAX_LEVELS, Cuts
+from recsys_cli.models.ordinal.levels import MAX_LEVELS, first_points
 from recsys_cli.models.ordinal.settings import OrdinalSettings
-from recsys_cli.models.ordinal.timeline import Drift
 
 OVERSHOOT = 0.7  # Adler's over-relaxation: a draw lands beyond the conditional mean, so the chain moves faster
 NOISE_SHAPE = 20.0  # of the Gamma prior, with mean 1, on a user's or an item's precision
@@ -32,8 +33,8 @@ def _precision(count: Any, squares: Any, rng: np.random.Generator) -> Any:
 class Party:
     """The users, or the items: their vectors, the regression that is their prior mean, and their precisions."""
 
-    def __init__(self, side: Side, directions: Directions, codes: Array, size: int, rng: np.random.Generator) -> None:
-        self.side, self.directions, self.codes, self.rng = side, directions, codes.astype(np.intp), rng
+    def __init__(self, side: Side, directions: Directions, size: int, rng: np.random.Generator) -> None:
+        self.side, self.directions, self.rng = side, directions, rng
         self.counts = np.diff(side.rated.indptr)
         self.vectors = self.expected = 0.1 * rng.standard_normal((len(self.counts), size), REAL)
         self.prior, self.deviation = np.zeros_like(self.vectors), np.zeros_like(self.vectors)
@@ -72,54 +73,39 @@ class Party:
 
 class Chain:
     def __init__(
-        self,
-        train: Ratings,
-        settings: OrdinalSettings,
-        sides: Sequence[tuple[Side, Directions]],
-        drifts: Sequence[Drift],
-        number: int,
+        self, train: Ratings, settings: OrdinalSettings, sides: Sequence[tuple[Side, Directions]], number: int
     ) -> None:
-        self.train, self.settings, self.drifts = train, settings, drifts
+        self.train, self.settings, scales = train, settings, settings.scales_for(train)
         self.rng, size = np.random.default_rng([settings.seed, 1, number]), settings.rank_for(train) + 1
-        self.users, self.items = (
-            Party(*side, codes, size, self.rng) for side, codes in zip(sides, (train.user, train.item), strict=True)
-        )
-        self.cuts = Cuts(train) if has_levels(train) else None
-        self.latent = ((train.value - train.mean) / (train.value.std() or 1)).astype(REAL)
+        self.users, self.items = (Party(*side, size, self.rng) for side in sides)
+        self.points = first_points(train) if has_levels(train) else np.empty((train.shape[0], 0), REAL)
+        latent, runs = ((train.value - train.mean) / (train.value.std() or 1)).astype(REAL), runs_of_users(train)
+        self.cohorts = [
+            Cohort(train, run, latent, self.points, scales, rng)
+            for run, rng in zip(runs, self.rng.spawn(len(runs)), strict=True)
+        ]
         self.overall = 1.0  # noise precision; with levels it is fixed, and the cut points set the scale
-        self.residual, self.score, self.drifted = np.zeros((3, len(train)), REAL)
-        knots = len(drifts[0].diagonal) if drifts else 0
-        self.drift, self.drift_mean = np.zeros((2, len(drifts), knots))
-        self.drift_precision = np.full(len(drifts), 10.0)
+        self.score, self.drift_precision = np.zeros(len(train), REAL), np.full(len(scales), 10.0)
+        self.knots = sum(int(cohort.timeline.dated.sum()) for cohort in self.cohorts)
 
     def sweep(self, number: int) -> None:
-        users, items = self.users, self.items
-        weights = (self.overall * users.precision).take(users.codes) * items.precision.take(items.codes)
-        if self.cuts:
-            self.latent = self.cuts.draw(self.score + self.drifted, np.sqrt(weights), number % 2, self.rng)
-        targets = self.latent - self.drifted
+        users, items, cohorts = self.users, self.items, self.cohorts
+        given = self.score, (self.overall * users.precision, items.precision), self.points.mean(axis=0), number % 2
+        targets = np.concatenate(spread(lambda cohort: cohort.draw_targets(*given), cohorts))
         first, last = (users, items) if number % 2 else (items, users)
         first.draw_vectors(targets, last, self.overall, number >= WARM_UP)
         last.draw_vectors(targets, first, self.overall, number >= WARM_UP)
         self.score = pair_scores(users.vectors, items.vectors, self.train.pairs)
-        if self.drifts:
-            self._draw_drifts(self.latent - self.score, weights)
-        self.residual = self.latent - self.score - self.drifted
-        squares = self.residual**2
-        if not self.cuts:
-            self.overall = float(_precision(len(squares), weights @ squares / self.overall, self.rng))
+        roughness = spread(lambda cohort: cohort.draw_drifts(self.score, self.drift_precision), cohorts)
+        self.drift_precision = _precision(self.knots, np.sum(roughness, axis=0), self.rng)
+        squares = np.concatenate([cohort.residual for cohort in cohorts])
+        squares *= squares
+        if not self.points.size:
+            weighted = users.precision @ users.side.sums(squares, items.precision)
+            self.overall = float(_precision(len(squares), weighted, self.rng))
             squares *= self.overall
         users.draw_precision(squares, items)
         items.draw_precision(squares, users)
-
-    def _draw_drifts(self, unexplained: Array, weights: Array) -> None:
-        timeline = self.drifts[0].timeline
-        weight, total = timeline.sums(weights), timeline.sums(weights * unexplained)
-        for n, drift in enumerate(self.drifts):
-            own = total - weight * (self.drift.sum(axis=0) - self.drift[n])
-            self.drift_mean[n], self.drift[n] = drift.draw(self.drift_precision[n], weight, own, self.rng)
-            self.drift_precision[n] = _precision(timeline.dated.sum(), drift.roughness(self.drift[n]), self.rng)
-        self.drifted = self.drift.sum(axis=0).astype(REAL).take(timeline.knot)
 
     def _state(self) -> dict[str, Any]:
         return {
@@ -127,11 +113,18 @@ class Chain:
             "item_noise": 1 / self.items.precision,
             "user_doubt": self.users.doubt(self.items),
             "item_doubt": self.items.doubt(self.users),
-            "cuts": self.cuts.points[:, 1:-1] if self.cuts else np.empty((self.train.shape[0], 0)),
-            "drift": self.drift_mean,
+            "cuts": self.points[:, 1:-1],
             "drift_variance": 1 / self.drift_precision,
-            "drift_doubt": ((self.drift - self.drift_mean) ** 2).sum(axis=1) / max(self.drift.shape[1], 1),
-            "residual": self.residual,
+        }
+
+    def _cohort_sums(self) -> dict[str, Array]:
+        """`drift` follows the timeline of all the ratings, where the undated ones share the last knot."""
+        cohorts = self.cohorts
+        undated = np.zeros((len(self.drift_precision), int(any(not each.timeline.dated.all() for each in cohorts))))
+        return {
+            "residual": np.concatenate([each.residual_sum for each in cohorts]),
+            "drift": np.hstack([*(each.drift_sum[:, each.timeline.dated] for each in cohorts), undated]),
+            "drift_doubt": np.sum([each.doubt_sum for each in cohorts], axis=0) / max(self.knots, 1),
         }
 
     def run(self) -> dict[str, Array]:
@@ -146,6 +139,7 @@ class Chain:
             sums: dict[str, Any] = defaultdict(float)
             for number in run.tolist():
                 self.sweep(number)
+                spread(Cohort.keep, self.cohorts)
                 for name, value in self._state().items():
                     means[name] += value / len(kept)
                 sums["users"] += self.users.expected
@@ -153,4 +147,5 @@ class Chain:
             for name, total in sums.items():
                 means[name] += total[:, :1] / len(kept)
                 factors[name].append(total[:, 1:] / (len(run) * len(kept)) ** 0.5)
+        means.update({name: total / len(kept) for name, total in self._cohort_sums().items()})
         return means | {name: np.hstack([means[name], *found]) for name, found in factors.items()}

@@ -30,24 +30,26 @@ def centred_quantile(p: Array) -> Array:
     return 2 * root * np.sinh(np.arcsinh(np.arctanh(np.clip(p, -1 + 1e-7, 1 - 1e-7)) * (1.5 / (_A * root))) / 3)
 
 
-class Cuts:
-    """Level n of a user lies between `points[user, n]` and `points[user, n + 1]`."""
+def first_points(train: Ratings) -> Array:
+    """Users × (levels + 1). Level n of a user lies between `points[user, n]` and `points[user, n + 1]`."""
+    shares = np.cumsum(np.bincount(np.searchsorted(train.levels, train.value)))[:-1] / len(train)
+    shared = [START_SPREAD * NormalDist().inv_cdf(share) for share in shares]
+    return np.tile(np.array([-FAR, *shared, FAR], REAL), (train.shape[0], 1))
 
-    def __init__(self, train: Ratings) -> None:
-        users, self.count = train.shape[0], len(train.levels)
-        level = np.searchsorted(train.levels, train.value)
-        shares = np.cumsum(np.bincount(level))[:-1] / len(train)
-        shared = [START_SPREAD * NormalDist().inv_cdf(share) for share in shares]
-        self.points = np.tile(np.array([-FAR, *shared, FAR], REAL), (users, 1))
-        self.lower = train.user.astype(np.intp) * (self.count + 1) + level  # into points.ravel()
-        self.upper, self.odd = self.lower + 1, level % 2 == 1
+
+class Cuts:
+    """Moves the cut points of some users, in place, given the user and the level of each of their ratings."""
+
+    def __init__(self, points: Array, user: Array, level: Array) -> None:
+        self.points, self.lower = points, user * points.shape[1] + level  # into points.ravel()
+        self.upper = self.lower + 1
         counts = np.bincount(self.lower, minlength=self.points.size).reshape(self.points.shape)
         below, above = np.roll(counts, 1, axis=1), counts
         self.step = (2 / np.sqrt(CUT_SD**-2 + 2 * np.minimum(below, above) + 0.3 * (below + above))).astype(REAL)
         self.step[:, [0, -1]] = 0
-        self._moving = [self.lower + (self.odd != parity) for parity in (False, True)]
+        self._moving = [self.lower + (level % 2 != parity) for parity in (0, 1)]
 
-    def draw(self, score: Array, sharpness: Array, parity: int, rng: np.random.Generator) -> Array:
+    def draw(self, score: Array, sharpness: Array, shared: Array, parity: int, rng: np.random.Generator) -> Array:
         """Move every other cut point by a Metropolis step, then draw each rating's latent value.
 
         With the cuts between them held, a rating touches one moving cut, so each is accepted on its own.
@@ -57,7 +59,7 @@ class Cuts:
             return centred_cdf((points.take(index) - score) * sharpness)
 
         old, moving = self.points, self._moving[parity]
-        new, shared = old.copy(), old.mean(axis=0)
+        new = old.copy()
         new[:, parity::2] += (self.step * rng.standard_normal(old.shape, REAL))[:, parity::2]
         held, before, after = cdf(old, self.lower + self.upper - moving), cdf(old, moving), cdf(new, moving)
         change = np.log((np.abs(after - held) + 1e-6) / (np.abs(before - held) + 1e-6))
@@ -65,7 +67,7 @@ class Cuts:
         gain -= ((new - shared) ** 2 - (old - shared) ** 2) / (2 * CUT_SD**2)
         accepted = -rng.standard_exponential(old.shape) < gain
         accepted[:, 1:-1] &= (new[:, 1:-1] > old[:, :-2]) & (new[:, 1:-1] < old[:, 2:])
-        self.points = np.where(accepted, new, old)
+        np.copyto(self.points, new, where=accepted)
         before += accepted.take(moving) * (after - before)
         latent = score + centred_quantile(held + (before - held) * rng.random(len(score), REAL)) / sharpness
         return np.clip(latent, self.points.take(self.lower), self.points.take(self.upper), out=latent)

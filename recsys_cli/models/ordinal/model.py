@@ -40,8 +40,7 @@ class Ordinal(Model[OrdinalSettings]):
             features = all_features(side.rated, catalog, settings.side_weight)
             count = min(settings.directions, DIRECTIONS_PER_RATING * len(inner) // len(catalog))
             sides.append((side, leading_directions(features, count, rng)))
-        drifts = self._drifts
-        chains = spread(lambda number: Chain(inner, settings, sides, drifts, number).run(), range(settings.chains))
+        chains = spread(lambda number: Chain(inner, settings, sides, number).run(), range(settings.chains))
         self.learned = {}
         for name in chains[0]:
             if name in ("users", "items"):

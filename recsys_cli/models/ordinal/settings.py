@@ -45,3 +45,6 @@ class OrdinalSettings(Settings):
     def rank_for(self, train: Ratings) -> int:
         per_row = len(train) / (np.count_nonzero(train.user_counts) + np.count_nonzero(train.item_counts))
         return self.rank or max(round(min(len(train) ** 0.5 / 18, 2 * per_row, 32)), 4)
+
+    def scales_for(self, train: Ratings) -> list[float]:
+        return self.time_scales if self.time and train.time is not None else []
