@@ -90,12 +90,12 @@ def _latex(text: str) -> str:
 def _latex_columns(table: Table, widths: list[int]) -> tuple[str, bool]:
     """The column specification, and whether any column wraps. Those that do share the room that the rest leave."""
     wraps = [not numeric and width > _WORD for numeric, width in zip(table.numeric, widths, strict=True)]
-    room = 1 - sum(2.3 + width * (not wrap) for width, wrap in zip(widths, wraps, strict=True)) / _LINE
+    room = 1 - sum(2.6 + width * (not wrap) for width, wrap in zip(widths, wraps, strict=True)) / _LINE
     if room < 0.3 or not any(wrap and width > _PROSE for width, wrap in zip(widths, wraps, strict=True)):
         return "".join("r" if numeric else "l" for numeric in table.numeric), False
     shares = [wrap * width**0.5 for width, wrap in zip(widths, wraps, strict=True)]
     return "".join(
-        rf"p{{{room * share / sum(shares):.2f}\linewidth}}" if share else "r" if numeric else "l"
+        rf"p{{{room * share / sum(shares):.3f}\linewidth}}" if share else "r" if numeric else "l"
         for numeric, share in zip(table.numeric, shares, strict=True)
     ), True
 
