@@ -155,4 +155,5 @@ class Ordinal(Model[OrdinalSettings]):
         settings, rows = self.settings, sum(self.train.shape)
         rank = settings.rank_for(self.train)
         stored = 5 * settings.chains * (settings.sweeps // RUN + 1) * rank
-        return 4 * rows * (3 * settings.directions + stored + (rank + 1) ** 2) + 150 * settings.chains * len(self.train)
+        per_rating = 150 * settings.chains + 120  # the chains, then the timeline and residuals that predict
+        return 4 * rows * (3 * settings.directions + stored + (rank + 1) ** 2) + per_rating * len(self.train)
