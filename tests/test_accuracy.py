@@ -121,7 +121,7 @@ def test_the_batched_solve_is_a_ridge_regression_with_its_posterior(study):
         weighted = design(items)[rated].T * weights[0][user] * weights[1][rated]
         precision = weighted @ design(items)[rated] + np.diag(penalty)
         right = weighted @ (values - items[rated, 0]) + penalty * prior[user]
-        np.testing.assert_allclose(fit[user], np.linalg.solve(precision, right), atol=1e-3)
+        np.testing.assert_allclose(fit[user], np.linalg.solve(precision, right), atol=1e-4)
         np.testing.assert_allclose(np.linalg.cholesky(precision).T @ deviation[user], noise[user], atol=1e-4)
 
 
