@@ -14,6 +14,7 @@ from recsys_cli.experiment.plan import Plan
 from recsys_cli.experiment.predictions import columns_for
 from recsys_cli.experiment.tasks import list_tasks
 from recsys_cli.experiment.workbench import Asked, Workbench
+from recsys_cli.models.base import fallback
 
 
 def score_pairs(plan: Plan, path: Path) -> list[Row]:
@@ -58,12 +59,11 @@ def score_pairs(plan: Plan, path: Path) -> list[Row]:
 
 
 def _predict_known(bench: Workbench, pairs: Pairs, labels: list[str]) -> dict[str, dict[str, Array]]:
-    train, known = bench.train, (pairs.user >= 0) & (pairs.item >= 0)
+    known = (pairs.user >= 0) & (pairs.item >= 0)
     asked = Asked(bench, pairs.take(known))
-    fallback = np.where(pairs.user >= 0, np.nan_to_num(train.user_means, nan=train.mean)[pairs.user], train.mean)
     found = {}
     for label in labels:
-        found[label] = {"prediction": fallback.copy(), "fallback": np.ones(len(pairs), int)}
+        found[label] = {"prediction": fallback(bench.train, pairs), "fallback": np.ones(len(pairs), int)}
         for name, column in columns_for(asked.prediction(label)).items():
             found[label].setdefault(name, np.full(len(pairs), np.nan))[known] = column
     return found

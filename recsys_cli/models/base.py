@@ -136,9 +136,13 @@ class Combination(Model[S]):
         return Prediction(np.clip(value, *self.train.scale), covered, {})
 
 
+def fallback(train: Ratings, pairs: Pairs) -> Array:
+    """The user's training mean, else the overall mean, which an unknown user (code −1) gets too."""
+    return np.nan_to_num(np.append(train.user_means, np.nan), nan=train.mean)[pairs.user]
+
+
 def finish(train: Ratings, pairs: Pairs, outputs: Mapping[str, Array], column: str) -> Prediction:
-    """Fall back to the user's training mean, else the overall mean, and clip to the scale."""
+    """Fall back where the model gave no number, and clip to the scale."""
     covered = np.isfinite(outputs[column])
-    fallback = np.nan_to_num(train.user_means, nan=train.mean)[pairs.user]
-    value = np.clip(np.where(covered, outputs[column], fallback), *train.scale)
+    value = np.clip(np.where(covered, outputs[column], fallback(train, pairs)), *train.scale)
     return Prediction(value, covered, {name: array for name, array in outputs.items() if name != "prediction"})

@@ -10,6 +10,7 @@ from recsys_cli.common.parallel import spread
 from recsys_cli.common.types import Array
 from recsys_cli.data.ratings import Ratings
 from recsys_cli.models.factors import REAL, Side, design, pair_scores
+from recsys_cli.models.matrices import row_counts
 from recsys_cli.models.ordinal.cohort import Cohort, runs_of_users
 from recsys_cli.models.ordinal.features import Directions
 from recsys_cli.models.ordinal.levels import MAX_LEVELS, first_points
@@ -35,7 +36,7 @@ class Party:
 
     def __init__(self, side: Side, directions: Directions, size: int, rng: np.random.Generator) -> None:
         self.side, self.directions, self.rng = side, directions, rng
-        self.counts = np.diff(side.rated.indptr)
+        self.counts = row_counts(side.rated)
         self.vectors = self.expected = 0.1 * rng.standard_normal((len(self.counts), size), REAL)
         self.prior, self.deviation = np.zeros_like(self.vectors), np.zeros_like(self.vectors)
         self.about_prior, self.of_slopes = np.array([4] + [20] * (size - 1), REAL), np.full(size, 20, REAL)

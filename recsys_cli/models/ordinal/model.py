@@ -75,7 +75,7 @@ class Ordinal(Model[OrdinalSettings]):
 
     @cached_property
     def _timeline(self) -> Timeline | None:
-        return Timeline(self.train.pairs) if self.settings.time and self.train.time is not None else None
+        return Timeline(self.train.pairs) if self.settings.uses_time(self.train) else None
 
     @cached_property
     def _drifts(self) -> list[Drift]:
@@ -147,9 +147,7 @@ class Ordinal(Model[OrdinalSettings]):
     def caveats(self) -> list[str]:
         median = "predicts the median, which lowers MAE without a better model; compare RMSE of the mean"
         timed = "uses the day and time of each rating, also of the one that it predicts"
-        return [median] * (self.settings.output == "median") + [timed] * (
-            self.settings.time and self.train.time is not None
-        )
+        return [median] * (self.settings.output == "median") + [timed] * self.settings.uses_time(self.train)
 
     def memory(self, ranking: bool) -> int:
         settings, rows = self.settings, sum(self.train.shape)

@@ -46,5 +46,8 @@ class OrdinalSettings(Settings):
         per_row = len(train) / (np.count_nonzero(train.user_counts) + np.count_nonzero(train.item_counts))
         return self.rank or max(round(min(len(train) ** 0.5 / 18, 2 * per_row, 32)), 4)
 
+    def uses_time(self, train: Ratings) -> bool:
+        return self.time and train.time is not None
+
     def scales_for(self, train: Ratings) -> list[float]:
-        return self.time_scales if self.time and train.time is not None else []
+        return self.time_scales if self.uses_time(train) else []
